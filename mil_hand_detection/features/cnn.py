@@ -1,0 +1,34 @@
+"""Dense features: the cells of a pretrained ResNet-18 after `layer3`, on ONNX Runtime."""
+
+import cv2
+import numpy as np
+import onnxruntime
+
+from mil_hand_detection.data import Floats, Image
+from mil_hand_detection.features.extractor import Extractor
+
+STRIDE = 16
+"""Pixels between cells. The receptive field of the first cell is centred on the first pixel."""
+
+MEAN_COLOUR = (104, 116, 124)
+"""ImageNet's mean, as BGR. A border of this colour stands for the first convolution's zero padding."""
+
+
+class CnnExtractor(Extractor):
+    """One descriptor a cell, row by row. `graph` comes from `weights.prepared_graph`."""
+
+    length = 256
+
+    def __init__(self, graph: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # The caller's thread does the work, so there is no pool to spin.
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self.fingerprint = self._session.get_modelmeta().custom_metadata_map["fingerprint"]
+
+    def describe(self, image: Image) -> tuple[Floats, Floats]:
+        padded = cv2.copyMakeBorder(
+            cv2.cvtColor(image, cv2.COLOR_BGR2BGRA), 3, 3, 3, 3, cv2.BORDER_CONSTANT, value=MEAN_COLOUR
+        )
+        cells = self._session.run(None, {"image": padded[None]})[0][0]
+        rows_and_columns = np.indices(cells.shape[:2], np.float32).reshape(2, -1)
+        return cells.reshape(-1, self.length), np.ascontiguousarray(STRIDE * rows_and_columns[::-1].T)
