@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from mil_hand_detection.errors import InputError
 from mil_hand_detection.settings import Settings, Spec, setting
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -43,12 +44,21 @@ class Config(Settings):
     seed: int = setting(0, "Seed of every random choice in learning.", (0, 2**31 - 1))
 
     sigma: float = setting(10.0, "Width of the localising Gaussians, in pixels at the working size.", (1.0, 200.0))
+    smoothing: float = setting(0.04, "Seconds in which an earlier frame's share of a detection fades.", (0.0, 2.0))
 
     @classmethod
     def create(cls, preset: str = "default", values: Mapping[str, Any] | None = None) -> "Config":
         """A preset with `values` on top."""
         name = PRESET.checked("preset", preset)
         return cls().updated({**PRESETS[name], **(values or {})})
+
+    def resumed(self, values: Mapping[str, Any]) -> "Config":
+        """A saved model's settings with `values` on top, which must suit what it has learned."""
+        config = self.updated(values)
+        for name in MODEL_SETTINGS:
+            if (wanted := getattr(config, name)) != (saved := getattr(self, name)):
+                raise InputError(f"the model was trained with {name} {saved}, so it cannot be used with {wanted}")
+        return config
 
     @property
     def feature_signature(self) -> str:

@@ -1,0 +1,65 @@
+"""The stages in order: features, labels, learning, localisation."""
+
+from pathlib import Path
+from typing import Any
+
+from mil_hand_detection.config import Config
+from mil_hand_detection.data import Bag, Detection, Frame, Joints, Label
+from mil_hand_detection.features import create_extractor
+from mil_hand_detection.labelling import SelfLabeller
+from mil_hand_detection.learning.model_file import load_model, save_model
+from mil_hand_detection.learning.trainer import Trainer
+from mil_hand_detection.localisation import Localiser
+
+
+class HandDetector:
+    """Learns what the robot's hand looks like from frames and joints, and finds it in frames.
+
+    Ciliberto, Smeraldi, Natale and Metta, "Online Multiple Instance Learning Applied to Hand
+    Detection in a Humanoid Robot", IROS 2011.
+
+    >>> import numpy as np
+    >>> detector = HandDetector(Config(features="sift"))
+    >>> frame = Frame.from_image(0, np.zeros((480, 640, 3), np.uint8), detector.config.working_size)
+    >>> detector.learn(frame)
+    >>> detector.detect(frame).present
+    False
+    """
+
+    def __init__(self, config: Config | None = None, trainer: Trainer | None = None) -> None:
+        self.config = config or Config()
+        self.extractor = create_extractor(self.config)
+        self.labeller = SelfLabeller(self.config)
+        self.trainer = trainer or Trainer(self.config)
+        self.localiser = Localiser(self.config)
+
+    def add_joints(self, joints: Joints) -> None:
+        self.labeller.add_joints(joints)
+
+    def learn(self, frame: Frame, bag: Bag | None = None, label: Label | None = None) -> None:
+        """Learn from a frame: now if `label` is given, otherwise once the robot has labelled it."""
+        bag = bag or self.extractor(frame)
+        if label is not None:
+            self.trainer.learn(bag, label)
+            return
+        self.trainer.add_bag(bag)
+        for earlier in self.labeller.add_frame(frame):
+            self.trainer.add_label(earlier)
+
+    def finish(self) -> None:
+        """Learn from the frames that still wait for their label."""
+        for label in self.labeller.flush():
+            self.trainer.add_label(label)
+
+    def detect(self, frame: Frame, bag: Bag | None = None) -> Detection:
+        return self.localiser(bag or self.extractor(frame), self.trainer.classifier())
+
+    def save(self, path: str | Path) -> None:
+        save_model(Path(path), self.config, self.trainer.state())
+
+    @classmethod
+    def load(cls, path: str | Path, **settings: Any) -> "HandDetector":
+        """A saved detector. `settings` may change whatever the learned model does not depend on."""
+        saved, state = load_model(Path(path))
+        config = saved.resumed(settings)
+        return cls(config, Trainer.from_state(config, state))
