@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from mil_hand_detection import _core
 from mil_hand_detection.data import Floats, Image
 from mil_hand_detection.features.extractor import Extractor
 
@@ -17,8 +18,6 @@ class SurfExtractor(Extractor):
         self._max_points = max_points
 
     def describe(self, image: Image) -> tuple[Floats, Floats]:
-        from mil_hand_detection import _core
-
         descriptors, points = _core.surf(
             np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), np.uint8), self._max_points
         )
