@@ -27,7 +27,7 @@ inline float dominant_angle(const IntegralImage& image, const Point& point) {
     int count = 0;
     for (int y = -kRadius; y <= kRadius; ++y) {
       for (int x = -kRadius; x <= kRadius; ++x) {
-        if (x * x + y * y < kRadius * kRadius) disc.set(count++, x, y, 2.0f);
+        if (x * x + y * y < kRadius * kRadius) disc.set(count++, x, y, 2.5f);
       }
     }
     return disc;

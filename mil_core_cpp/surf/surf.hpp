@@ -1,4 +1,4 @@
-// SURF, from Bay, Ess, Tuytelaars and Van Gool, "Speeded-Up Robust Features (SURF)", CVIU 110(3), 2008.
+// SURF, from Bay, Tuytelaars and Van Gool, "SURF: Speeded Up Robust Features", ECCV 2006.
 #pragma once
 
 #include <cstddef>

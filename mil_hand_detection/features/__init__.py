@@ -1,9 +1,14 @@
 """Turns a frame into a bag: descriptors with their positions."""
 
+import os
+
 from mil_hand_detection.config import Config
 from mil_hand_detection.features.extractor import Extractor
 
 __all__ = ["Extractor", "create_extractor"]
+
+# ONNX Runtime's wheels upload usage events unless this is set before they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 def create_extractor(config: Config) -> Extractor:

@@ -14,6 +14,17 @@ MEAN_COLOUR = (104, 116, 124)
 """ImageNet's mean, as BGR. A border of this colour stands for the first convolution's zero padding."""
 
 
+def pack(image: Image) -> Image:
+    """The network's input: the padded picture with each 2 x 2 block as 12 channels (column, colour, row).
+
+    ONNX Runtime convolves that twice as fast as three channels.
+    """
+    height, width = image.shape[:2]
+    padded = cv2.copyMakeBorder(image, 3, 3 + height % 2, 3, 3 + width % 2, cv2.BORDER_CONSTANT, value=MEAN_COLOUR)
+    rows = padded.reshape(len(padded), -1)
+    return np.asarray(cv2.merge([rows[0::2], rows[1::2]]), np.uint8).reshape(1, len(rows) // 2, -1, 12)
+
+
 class CnnExtractor(Extractor):
     """One descriptor a cell, row by row. `graph` comes from `weights.prepared_graph`."""
 
@@ -26,9 +37,6 @@ class CnnExtractor(Extractor):
         self.fingerprint = self._session.get_modelmeta().custom_metadata_map["fingerprint"]
 
     def describe(self, image: Image) -> tuple[Floats, Floats]:
-        padded = cv2.copyMakeBorder(
-            cv2.cvtColor(image, cv2.COLOR_BGR2BGRA), 3, 3, 3, 3, cv2.BORDER_CONSTANT, value=MEAN_COLOUR
-        )
-        cells = self._session.run(None, {"image": padded[None]})[0][0]
+        cells = self._session.run(None, {"image": pack(image)})[0][0]
         rows_and_columns = np.indices(cells.shape[:2], np.float32).reshape(2, -1)
         return cells.reshape(-1, self.length), np.ascontiguousarray(STRIDE * rows_and_columns[::-1].T)

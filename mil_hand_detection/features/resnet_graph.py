@@ -37,13 +37,17 @@ class _Layer:
     variance: Array
 
     @classmethod
-    def read(cls, weights: Mapping[str, NDArray[Any]], convolution: str, norm: str) -> "_Layer":
+    def read(cls, weights: Mapping[str, NDArray[Any]], convolution: str, norm: str, side: int = 3) -> "_Layer":
         gamma, beta, mean, variance = (
             weights[f"{norm}.{part}"].astype(np.float64) for part in ("weight", "bias", "running_mean", "running_var")
         )
+        kernel = weights[f"{convolution}.weight"]
+        if kernel.shape[2:] != (side, side):
+            raise ValueError(f"{convolution} is not {side} x {side}")
+        if not (np.isfinite(kernel).all() and np.isfinite([gamma, beta, mean, variance]).all() and variance.min() >= 0):
+            raise ValueError(f"{convolution} or {norm} is damaged")
         gain = gamma / np.sqrt(variance + _EPSILON)
-        kernel = weights[f"{convolution}.weight"] * gain[:, None, None, None]
-        return cls(kernel, beta - gain * mean, beta, gain**2 * variance)
+        return cls(kernel * gain[:, None, None, None], beta - gain * mean, beta, gain**2 * variance)
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,12 @@ def _round_kernel(kernel: Array) -> Array:
     return np.asarray(rounded.clip(-_LARGEST_WEIGHT, _LARGEST_WEIGHT).reshape(kernel.shape))
 
 
+def _for_packed_input(kernel: Array) -> Array:
+    """The 7 x 7 kernel of stride 2 as the 4 x 4 kernel of stride 1 that does the same to `cnn.pack`'s output."""
+    blocks = np.pad(kernel, [(0, 0), (0, 0), (0, 1), (0, 1)]).reshape(-1, 3, 4, 2, 4, 2)
+    return blocks.transpose(0, 5, 1, 3, 2, 4).reshape(-1, 12, 4, 4)
+
+
 class _Graph:
     def __init__(self) -> None:
         self.nodes: list[NodeProto] = []
@@ -91,7 +101,7 @@ class _Graph:
         self.nodes.append(helper.make_node(kind, inputs, [name], name, domain=domain, **attributes))
         return name
 
-    def convolve(self, x: _Bytes, layer: _Layer, steps: Array, zero: int, stride: int, pad: int) -> _Bytes:
+    def convolve(self, x: _Bytes, layer: _Layer, steps: Array, zero: int, stride: int = 1) -> _Bytes:
         """With `zero` 0, saturation to a byte is the ReLU."""
         kernel = layer.kernel * x.steps[:, None, None] / steps[:, None, None, None]
         # The second bound keeps the bias of a dead filter inside int32.
@@ -99,6 +109,9 @@ class _Graph:
         exact = kernel / scale[:, None, None, None]
         rounded = _round_kernel(exact)
         drift = 0 if x.zero else _TYPICAL_BYTE * (rounded - exact).sum(axis=(1, 2, 3))
+        pad = kernel.shape[2] // 2
+        if x.name == "image":
+            rounded, stride, pad = _for_packed_input(rounded), 1, 0
         name = self.node(
             "QLinearConv",
             x.name,
@@ -117,25 +130,23 @@ class _Graph:
     def block(self, x: _Bytes, inner: _Layer, outer: _Layer, shortcut: _Layer | None, steps: Array) -> _Bytes:
         """A residual block. One with a `shortcut` halves the resolution."""
         signed = steps * _SIGNED_STEP
-        y = self.convolve(x, inner, _steps(inner), 0, 2 if shortcut else 1, 1)
-        y = self.convolve(y, outer, signed, _MIDDLE, 1, 1)
+        y = self.convolve(x, inner, _steps(inner), 0, 2 if shortcut else 1)
+        y = self.convolve(y, outer, signed, _MIDDLE)
         if shortcut:
-            x = self.convolve(x, shortcut, signed, _MIDDLE, 2, 0)
+            x = self.convolve(x, shortcut, signed, _MIDDLE, 2)
         terms = [part for t in (x, y) for part in (t.name, *self.coding(_SIGNED_STEP if t.zero else 1, t.zero))]
         return _Bytes(self.node("QLinearAdd", *terms, *self.coding(1, 0)), steps)
 
 
 def build_graph(weights: Mapping[str, NDArray[Any]]) -> ModelProto:
-    """From `image`, 1 x (h + 6) x (w + 6) x 4 BGRA bytes, to `cells`, 1 x ceil(h / 16) x ceil(w / 16) x 256."""
+    """From `image`, an h x w picture after `cnn.pack`, to `cells`, 1 x ceil(h / 16) x ceil(w / 16) x 256."""
     graph = _Graph()
-    stem = _Layer.read(weights, "conv1", "bn1")
+    stem = _Layer.read(weights, "conv1", "bn1", 7)
     kernel = stem.kernel[:, ::-1] / _DEVIATION[:, None, None]
     offset = (kernel * (_MIDDLE - np.array(MEAN_COLOUR))[:, None, None]).sum(axis=(1, 2, 3))
-    # ONNX Runtime's direct convolution, twice as fast here as its general one, takes channels in fours.
-    kernel = np.pad(kernel, [(0, 0), (0, 1), (0, 0), (0, 0)])
     first = _Layer(kernel, stem.bias + offset, stem.mean, stem.variance)
 
-    x = _Bytes("image", np.ones(4), _MIDDLE)
+    x = _Bytes("image", np.ones(3), _MIDDLE)
     for stage in ("layer1", "layer2", "layer3"):
         inner, outer = (
             [_Layer.read(weights, f"{stage}.{b}.conv{i}", f"{stage}.{b}.bn{i}") for b in "01"] for i in "12"
@@ -143,10 +154,10 @@ def build_graph(weights: Mapping[str, NDArray[Any]]) -> ModelProto:
         shortcut = None
         if stage == "layer1":
             steps = _steps(first, *outer)
-            x = graph.convolve(x, first, steps, 0, 2, 0)
+            x = graph.convolve(x, first, steps, 0)
             x = _Bytes(graph.node("NhwcMaxPool", x.name, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4), steps)
         else:
-            shortcut = _Layer.read(weights, f"{stage}.0.downsample.0", f"{stage}.0.downsample.1")
+            shortcut = _Layer.read(weights, f"{stage}.0.downsample.0", f"{stage}.0.downsample.1", 1)
             steps = _steps(shortcut, *outer)
         x = graph.block(x, inner[0], outer[0], shortcut, steps)
         x = graph.block(x, inner[1], outer[1], None, steps)
@@ -158,7 +169,7 @@ def build_graph(weights: Mapping[str, NDArray[Any]]) -> ModelProto:
         helper.make_graph(
             graph.nodes,
             "resnet18_layer3",
-            [helper.make_tensor_value_info("image", TensorProto.UINT8, [1, "height", "width", 4])],
+            [helper.make_tensor_value_info("image", TensorProto.UINT8, [1, "height", "width", 12])],
             [helper.make_tensor_value_info(cells, TensorProto.FLOAT, [1, "rows", "columns", len(x.steps)])],
             graph.constants,
         ),
