@@ -1,0 +1,39 @@
+"""The `mil-hand` command. These modules only parse and print, and import heavy ones inside a command."""
+
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from mil_hand_detection.errors import InputError
+
+_THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
+
+
+def create_app() -> typer.Typer:
+    app = typer.Typer(
+        help="A robot learns what its own hand looks like, with no labels, and finds it in images.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback()(lambda: None)
+    for name in ("demo", "offline", "info", "evaluate", "live", "robots"):
+        if find_spec(f"{__name__}.{name}"):
+            import_module(f"{__name__}.{name}").register(app)
+    return app
+
+
+def main() -> None:
+    # We work on several frames at once. The libraries' own pools, which start on import, would only compete.
+    os.environ.update(dict.fromkeys(_THREAD_POOLS, "1"))
+    try:
+        create_app()(prog_name="mil-hand")
+    except InputError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        sys.exit(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
