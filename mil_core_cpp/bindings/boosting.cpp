@@ -1,0 +1,109 @@
+// Python's view of the distance kernel and the paper's learners.
+#include <pybind11/stl.h>
+
+#include "bindings/arrays.hpp"
+#include "online_boost.hpp"
+
+namespace mil {
+namespace {
+
+using namespace py::literals;
+
+const std::vector<std::string> kSetNames{"portable", "avx2", "avx512"};
+
+std::vector<std::string> instruction_sets() {
+  return {kSetNames.begin(), kSetNames.begin() + static_cast<int>(best_instruction_set()) + 1};
+}
+
+void use_instruction_set(const std::string& name) {
+  const auto names = instruction_sets();
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) throw py::value_error("this processor has no instruction set named " + name);
+  instruction_set() = static_cast<InstructionSet>(found - names.begin());
+}
+
+template <void (*kKernel)(Rows, Rows, float*)>
+FloatArray all_pairs(const FloatArray& centre_array, const FloatArray& bag_array) {
+  const Rows centres = checked_rows(centre_array, "centres"),
+             bag = checked_rows(bag_array, "the bag", centres.length);
+  in_range("centres times instances", centres.count * bag.count, 0, kMaxValues);
+  FloatArray result({centres.count, bag.count});
+  float* const out = result.mutable_data();
+  {
+    const py::gil_scoped_release released;
+    kKernel(centres, bag, out);
+  }
+  return result;
+}
+
+py::tuple nearest_instances(const FloatArray& centre_array, const FloatArray& bag_array) {
+  const Rows centres = checked_rows(centre_array, "centres"),
+             bag = checked_rows(bag_array, "the bag", centres.length);
+  std::vector<float> distances(centres.count);
+  std::vector<std::int32_t> indices(centres.count);
+  {
+    const py::gil_scoped_release released;
+    nearest(centres, bag, distances.data(), indices.data());
+  }
+  return py::make_tuple(to_numpy(distances), to_numpy(indices));
+}
+
+py::tuple to_tuple(const StrongClassifier& strong, size_t length) {
+  return py::make_tuple(to_numpy(strong.centres, length), to_numpy(strong.radii), to_numpy(strong.alphas));
+}
+
+// Python threads take turns at the learner.
+class SharedOnlineBoost {
+ public:
+  SharedOnlineBoost(long long length, long long selectors, long long balls, long long history,
+                    long long cache, std::uint64_t seed)
+      : sizes_(length, selectors, balls, history, cache), boost_(sizes_, seed) {}
+
+  void update(const FloatArray& array, bool positive) {
+    const Rows bag = checked_rows(array, "the bag", sizes_.length);
+    exclusively(mutex_, [&] { boost_.update(bag, positive); });
+  }
+
+  py::tuple strong() {
+    return to_tuple(exclusively(mutex_, [&] { return boost_.strong(); }), sizes_.length);
+  }
+
+  py::dict state() {
+    OnlineBoost copy = exclusively(mutex_, [&] { return boost_; });
+    return state_of(copy);
+  }
+
+  void restore(const py::dict& state) {
+    OnlineBoost restored(sizes_, 0);
+    read_state(state, restored);
+    restored.check();
+    exclusively(mutex_, [&] { boost_ = std::move(restored); });
+  }
+
+ private:
+  const OnlineBoost::Sizes sizes_;
+  OnlineBoost boost_;
+  std::mutex mutex_;
+};
+
+}  // namespace
+}  // namespace mil
+
+void bind_boosting(pybind11::module_& module) {
+  using namespace mil;
+  module.def("instruction_sets", &instruction_sets);
+  module.def("instruction_set", [] { return kSetNames[static_cast<int>(instruction_set().load())]; });
+  module.def("use_instruction_set", &use_instruction_set, "name"_a);
+
+  module.def("dot_products", &all_pairs<dot_products>, "centres"_a, "bag"_a);
+  module.def("squared_distances", &all_pairs<squared_distances>, "centres"_a, "bag"_a);
+  module.def("nearest", &nearest_instances, "centres"_a, "bag"_a);
+
+  py::class_<SharedOnlineBoost>(module, "OnlineBoost")
+      .def(py::init<long long, long long, long long, long long, long long, std::uint64_t>(), "length"_a,
+           "selectors"_a, "balls"_a, "history"_a, "cache"_a, "seed"_a)
+      .def("update", &SharedOnlineBoost::update, "bag"_a, "positive"_a)
+      .def("strong", &SharedOnlineBoost::strong)
+      .def("state", &SharedOnlineBoost::state)
+      .def("restore", &SharedOnlineBoost::restore, "state"_a);
+}

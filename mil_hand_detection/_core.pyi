@@ -1,0 +1,40 @@
+"""The C++ core. Every call releases the GIL, and refuses NaN, infinity and wrong shapes with `ValueError`."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Floats = NDArray[np.float32]
+
+def instruction_sets() -> list[str]:
+    """Those of portable, avx2 and avx512 that this processor has, the fastest last."""
+
+def instruction_set() -> str:
+    """The set in use; at first, the fastest."""
+
+def use_instruction_set(name: str) -> None:
+    """Choose the set for the whole process."""
+
+def dot_products(centres: _Floats, bag: _Floats) -> _Floats:
+    """k x n, for k centres and n instances."""
+
+def squared_distances(centres: _Floats, bag: _Floats) -> _Floats:
+    """k x n, for k centres and n instances."""
+
+def nearest(centres: _Floats, bag: _Floats) -> tuple[_Floats, NDArray[np.int32]]:
+    """Each centre's squared distance to its nearest instance, and that one's index; inf and -1 for an empty bag."""
+
+class OnlineBoost:
+    """The paper's Tables I to III. Threads may share one."""
+
+    def __init__(self, length: int, selectors: int, balls: int, history: int, cache: int, seed: int) -> None: ...
+    def update(self, bag: _Floats, positive: bool) -> None: ...
+    def strong(self) -> tuple[_Floats, _Floats, _Floats]:
+        """Centres (k x d), Euclidean radii and alphas. All alphas are 0 before the first positive instance."""
+    def state(self) -> dict[str, NDArray[Any]]:
+        """A copy of everything that learning changes. Its size is fixed."""
+    def restore(self, state: dict[str, NDArray[Any]]) -> None:
+        """Go on from the state of a learner of the same sizes. A refused state changes nothing."""
+
+def surf(grey: NDArray[np.uint8], max_points: int) -> tuple[_Floats, _Floats]: ...
