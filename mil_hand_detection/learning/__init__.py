@@ -1,0 +1,1 @@
+"""The learners, the model file and the scikit-learn estimators."""

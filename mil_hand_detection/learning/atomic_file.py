@@ -1,0 +1,51 @@
+"""Replaces a file so that a crash or a full disk leaves either the old contents or the new."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+
+@contextmanager
+def replacing(path: Path, like: Path) -> Iterator[BinaryIO]:
+    """A stream whose contents become `path` when the block ends, with the permissions of `like` if that exists.
+
+    Writers of one path take turns, so what the block finds at `path` is what it replaces.
+    """
+    temporary = path.with_name(f".{path.name}.saving")
+    with _claim(temporary) as stream:
+        try:
+            _copy_permissions(like, stream.fileno())
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        except BaseException:
+            temporary.unlink()
+            raise
+        temporary.replace(path)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def _claim(temporary: Path) -> BinaryIO:
+    """The locked, empty temporary file. Its name is fixed, so the next save reuses what a killed one left."""
+    while True:
+        stream = os.fdopen(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666), "wb")
+        fcntl.flock(stream, fcntl.LOCK_EX)
+        with suppress(FileNotFoundError):  # the writer before us renamed or removed it while we waited
+            if os.path.samestat(os.fstat(stream.fileno()), temporary.stat()):
+                stream.truncate()
+                return stream
+        stream.close()
+
+
+def _copy_permissions(source: Path, descriptor: int) -> None:
+    with suppress(FileNotFoundError, PermissionError):  # only root may give a file away, and FAT has no modes
+        status = source.stat()
+        os.fchmod(descriptor, status.st_mode & 0o777 | 0o200)
+        os.fchown(descriptor, status.st_uid, status.st_gid)
