@@ -1,0 +1,40 @@
+"""The separate things that moved in one step."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from mil_hand_detection.labelling.motion import Motion
+
+FEWEST_PROVEN = 4
+"""Cells that make a mover."""
+BRIDGE = 4
+"""Plain surfaces prove no motion, so gaps of twice this many cells between proven ones are filled."""
+_DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * BRIDGE + 1, 2 * BRIDGE + 1))
+
+
+@dataclass(frozen=True)
+class Mover:
+    mask: NDArray[np.bool_]
+    proven: int
+    travel: float
+    """Pixels moved against the background."""
+
+
+def find_movers(step: Motion) -> list[Mover]:
+    """Largest first."""
+    if np.count_nonzero(step.proven) < FEWEST_PROVEN:
+        return []
+    padded = cv2.copyMakeBorder(step.proven.astype(np.uint8), *[BRIDGE] * 4, cv2.BORDER_CONSTANT, value=0)  # type: ignore[call-overload]
+    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, _DISC)[BRIDGE:-BRIDGE, BRIDGE:-BRIDGE]
+    count, names = cv2.connectedComponents(closed & (step.residual > step.tolerance))
+    proven = np.bincount(names[step.proven], minlength=count)
+    movers = []
+    for name in np.argsort(-proven, kind="stable"):
+        if proven[name] >= FEWEST_PROVEN:
+            mask = names == name
+            travel = float(step.residual[mask & step.proven].mean())
+            movers.append(Mover(mask & (step.residual > 0.4 * travel), int(proven[name]), travel))
+    return movers
