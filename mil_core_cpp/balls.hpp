@@ -7,8 +7,6 @@ namespace mil {
 
 class Balls {
  public:
-  static constexpr size_t kGroup = 16;  // balls whose histories are interleaved: the widest register
-
   Array<float> radii;
 
   // `count` is a multiple of kGroup.
@@ -77,9 +75,7 @@ class Balls {
   }
 
  private:
-  size_t at(size_t ball, size_t slot) const {
-    return (ball / kGroup * history_ + slot) * kGroup + ball % kGroup;
-  }
+  size_t at(size_t ball, size_t slot) const { return interleaved(ball, slot, history_); }
 
   size_t history_;
   Array<float> distances_, weights_;  // each ball's bags, from the nearest to the farthest

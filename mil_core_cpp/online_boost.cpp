@@ -15,8 +15,7 @@ OnlineBoost::Sizes::Sizes(long long length, long long selectors, long long balls
       balls(in_range("balls", balls, 2, 10000)),
       history(in_range("history", history, 1, 10000)),
       cache(in_range("cache", cache, 1, kMaxInstances)) {
-  const size_t values =
-      selectors * (balls * (length + 5) + round_up(balls, Balls::kGroup) * (2 * history + 1));
+  const size_t values = selectors * (balls * (length + 5) + round_up(balls, kGroup) * (2 * history + 1));
   require(values + cache * length <= kMaxValues / 2,
           "the learner would take more than 512 MiB: lower selectors, balls, history or cache");
 }

@@ -3,11 +3,24 @@
 
 #include <limits>
 
+#include "kernel/distances.hpp"
 #include "kernel/registers.hpp"
 
 namespace mil {
 
 constexpr float kFar = std::numeric_limits<float>::max();  // the distance to an empty bag
+
+// The Euclidean distance from each centre to its nearest instance.
+inline void bag_distances(Rows centres, Rows bag, float* out) {
+  nearest(centres, bag, out);
+  for (size_t c = 0; c < centres.count; ++c) out[c] = std::min(std::sqrt(out[c]), kFar);
+}
+
+// Balls are stored in groups as wide as the widest register: entry 0 of each ball, then entry 1, and so on.
+constexpr size_t kGroup = 16;
+constexpr size_t interleaved(size_t ball, size_t entry, size_t entries) {
+  return (ball / kGroup * entries + entry) * kGroup + ball % kGroup;
+}
 
 // Maximises the distribution accuracy of kLanes balls at once. Give it each ball's bags from the nearest to
 // the farthest, with the weights of negative bags negated. A ball then gains the sum of the weights that it

@@ -3,7 +3,6 @@
 
 #include "balls.hpp"
 #include "cache.hpp"
-#include "kernel/distances.hpp"
 
 namespace mil {
 
@@ -15,11 +14,11 @@ class Selectors {
 
   Selectors(size_t count, size_t pool, size_t history, size_t length)
       : pool_(pool),
-        stride_(round_up(pool, Balls::kGroup)),
+        stride_(round_up(pool, kGroup)),
         length_(length),
         balls_(count * stride_, history),
         centres_(count * pool * length),
-        distances_(count * pool + Balls::kGroup),
+        distances_(count * pool + kGroup),
         right_(count * pool, kPrior),
         wrong_(count * pool, kPrior),
         sleep_(count * pool),
@@ -38,10 +37,7 @@ class Selectors {
   }
 
   // Makes `bag` the one that `learn` uses.
-  void measure(Rows bag) {
-    nearest({centres_.data(), sleep_.size(), length_}, bag, distances_.data());
-    for (float& distance : distances_) distance = std::min(std::sqrt(distance), kFar);
-  }
+  void measure(Rows bag) { bag_distances({centres_.data(), sleep_.size(), length_}, bag, distances_.data()); }
 
   // The learning principle. Returns whether the selector now classifies the bag rightly.
   template <class Set>

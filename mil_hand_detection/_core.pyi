@@ -1,5 +1,6 @@
 """The C++ core. Every call releases the GIL, and refuses NaN, infinity and wrong shapes with `ValueError`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -36,5 +37,26 @@ class OnlineBoost:
         """A copy of everything that learning changes. Its size is fixed."""
     def restore(self, state: dict[str, NDArray[Any]]) -> None:
         """Go on from the state of a learner of the same sizes. A refused state changes nothing."""
+
+class BatchBoost:
+    """Auer and Ortner's MIL boosting. One object serves any number of label sets and threads."""
+
+    def __init__(
+        self, bags: Sequence[_Floats], candidates: int, seed: int, sources: Sequence[bool] | NDArray[np.bool_]
+    ) -> None:
+        """Draw at most `candidates` centres from the bags marked in `sources`. Keeps 8 bytes a candidate and bag."""
+    def fit(
+        self,
+        labels: Sequence[int] | NDArray[np.integer[Any]],
+        rounds: int,
+        seed: int = 0,
+        share: float = 1.0,
+        rate: float = 1.0,
+    ) -> tuple[_Floats, _Floats, _Floats]:
+        """Centres, Euclidean radii and alphas of at most `rounds` balls, centred in bags labelled 1.
+
+        Labels are 1, 0, or -1 to leave a bag out. Each round searches a random `share` of the candidates, so
+        `seed` matters only if that is below 1. `rate` shrinks each alpha.
+        """
 
 def surf(grey: NDArray[np.uint8], max_points: int) -> tuple[_Floats, _Floats]: ...

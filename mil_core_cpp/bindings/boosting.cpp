@@ -1,6 +1,7 @@
 // Python's view of the distance kernel and the paper's learners.
 #include <pybind11/stl.h>
 
+#include "batch_boost.hpp"
 #include "bindings/arrays.hpp"
 #include "online_boost.hpp"
 
@@ -86,6 +87,26 @@ class SharedOnlineBoost {
   std::mutex mutex_;
 };
 
+BatchBoost make_batch_boost(const std::vector<FloatArray>& arrays, long long candidates, std::uint64_t seed,
+                            const std::vector<bool>& sources) {
+  std::vector<Rows> bags;
+  for (const FloatArray& array : arrays)
+    bags.push_back(
+        checked_rows(array, "bag " + std::to_string(bags.size()), bags.empty() ? 0 : bags[0].length));
+  const py::gil_scoped_release released;
+  return BatchBoost(bags, sources, in_range("candidates", candidates, 1, kMaxInstances), seed);
+}
+
+py::tuple fit(const BatchBoost& boost, const std::vector<int>& labels, long long rounds, std::uint64_t seed,
+              double share, double rate) {
+  StrongClassifier strong;
+  {
+    const py::gil_scoped_release released;
+    strong = boost.fit(labels, in_range("rounds", rounds, 1, 10000), seed, share, rate);
+  }
+  return to_tuple(strong, boost.length());
+}
+
 }  // namespace
 }  // namespace mil
 
@@ -106,4 +127,8 @@ void bind_boosting(pybind11::module_& module) {
       .def("strong", &SharedOnlineBoost::strong)
       .def("state", &SharedOnlineBoost::state)
       .def("restore", &SharedOnlineBoost::restore, "state"_a);
+
+  py::class_<BatchBoost>(module, "BatchBoost")
+      .def(py::init(&make_batch_boost), "bags"_a, "candidates"_a, "seed"_a, "sources"_a)
+      .def("fit", &fit, "labels"_a, "rounds"_a, "seed"_a = 0, "share"_a = 1.0, "rate"_a = 1.0);
 }
