@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from mil_hand_detection.config import PRESETS, Config
+from mil_hand_detection.config import PRESET, PRESETS, Config
 
 RecordingPath = Annotated[
     Path, typer.Argument(metavar="RECORDING", help="A bag, a yarpdatadumper folder, a video or a folder of images.")
@@ -47,6 +47,9 @@ GazeJoints = Annotated[
 Threads = Annotated[
     int | None, typer.Option("--threads", metavar="N", min=1, max=64, help="By default one a core, up to 4.")
 ]
+LabelTable = Annotated[
+    Path | None, typer.Option("--labels", metavar="CSV", help="Labels of the training frames, given by you.")
+]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a model file that exists.")]
 
 
@@ -61,3 +64,9 @@ def given_settings(config: Path | None, **flags: Any) -> dict[str, Any]:
 def new_config(settings: dict[str, Any]) -> Config:
     values = dict(settings)
     return Config.create(values.pop("preset", "default"), values)
+
+
+def changes(settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings to lay over a saved model's own, with a preset spelt out."""
+    values = dict(settings)
+    return PRESETS[PRESET.checked("preset", values.pop("preset", "default"))] | values

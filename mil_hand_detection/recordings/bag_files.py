@@ -64,6 +64,10 @@ class BagFiles:
         return target
 
 
+def is_bag(file: Path) -> bool:
+    return file.is_file() and _head(file).startswith(tuple(_KINDS))
+
+
 def _head(file: Path) -> bytes:
     with file.open("rb") as stream:
         return stream.read(16)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mil_hand_detection.data import SECOND, Joints
+from mil_hand_detection.data import Joints
 from mil_hand_detection.errors import InputError
 
 
@@ -22,6 +22,12 @@ class Shot:
 
 Timed = tuple[int, Shot | Joints]
 """An item with the time at which it was recorded."""
+
+
+class SeveralCameras(InputError):
+    def __init__(self, path: Path, topics: list[str]) -> None:
+        super().__init__(f"{path} has several image topics; choose one with --image-topic: {', '.join(topics)}")
+        self.topics = topics
 
 
 class Recording(ABC):
@@ -75,10 +81,5 @@ def choose(path: Path, what: str, found: Sequence[str], wanted: Sequence[str]) -
 def choose_camera(path: Path, found: Sequence[str], wanted: str | None) -> str:
     chosen = choose(path, "image", found, [wanted] if wanted else [])
     if len(chosen) > 1:
-        raise InputError(f"{path} has several image topics; choose one with --image-topic: {', '.join(chosen)}")
+        raise SeveralCameras(path, chosen)
     return chosen[0]
-
-
-def elapsed(stamps: Sequence[int]) -> float:
-    """Seconds that the stamps cover, leaving out jumps back."""
-    return sum(max(0, later - earlier) for earlier, later in zip(stamps, stamps[1:], strict=False)) / SECOND

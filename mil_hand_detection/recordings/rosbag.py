@@ -40,7 +40,7 @@ class Rosbag(Recording):
     def __init__(self, path: Path, files: Sequence[Path], image_topic: str | None, joint_topics: Sequence[str]) -> None:
         self._bag = BagFiles(path, files)
         super().__init__(path, self._bag.kind)
-        self.files = list(files)
+        self.files = [*files, files[0].with_name("metadata.yaml")]
         self._types: dict[str, str] = {}
         counts: Counter[str] = Counter()
         for topic in (topic for file in self._bag.storages for topic in file.topics.values() if topic.count):

@@ -1,0 +1,142 @@
+"""Reads a recording in order, while worker threads decode and describe the next few frames."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Container, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from mil_hand_detection.data import SECOND, Bag, Frame, Joints
+from mil_hand_detection.errors import InputError
+from mil_hand_detection.images import decode_message
+from mil_hand_detection.recordings import Recording, Shot
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+Track = Callable[[Iterable[Any], str, int | None], Iterable[Any]]
+"""Shows progress: takes items, what is being done and how many there are, and gives the items back."""
+
+MOST_THREADS = 4
+"""By default. With more, they would wait for the one thread that labels and learns."""
+AHEAD = 4
+"""Frames that each thread may be ahead by."""
+
+
+def untracked(items: Iterable[T], doing: str, total: int | None) -> Iterable[T]:
+    return items
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def ordered_map(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+    """`map` in bounded memory. One thread means the caller's own."""
+    if threads == 1:
+        yield from map(function, items)
+        return
+    pending: deque[Future[R]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > AHEAD * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+@dataclass(frozen=True)
+class Step:
+    """A whole frame, with the joints that were recorded since the frame before it."""
+
+    joints: list[Joints]
+    shot: Shot
+    frame: Frame
+    bag: Bag | None
+
+
+@dataclass
+class Reading:
+    """One pass through a recording, and what was met on the way."""
+
+    recording: Recording
+    threads: int | None = None
+    track: Track = untracked
+    frames: int = field(default=0, init=False)
+    """Not counting the `skipped`, which are broken."""
+    seconds: float = field(default=0.0, init=False)
+    skipped: int = field(default=0, init=False)
+    first_fault: str | None = field(default=None, init=False)
+    last_joints: list[Joints] = field(default_factory=list, init=False)
+    """Those recorded after the last whole frame."""
+
+    def steps(
+        self,
+        doing: str,
+        working_size: int,
+        extractor: Callable[[Frame], Bag] | None = None,
+        joints: bool = False,
+        only: Container[int] | None = None,
+    ) -> Iterator[Step]:
+        """Every whole frame, or `only` those with these indices. A broken frame is counted and skipped."""
+
+        def prepare(job: tuple[list[Joints], Shot]) -> tuple[list[Joints], Shot, Frame | InputError, Bag | None]:
+            try:
+                frame = decode_message(job[1].message, job[1].stamp, working_size)
+            except InputError as fault:
+                return *job, fault, None
+            return *job, frame, extractor(frame) if extractor else None
+
+        self.frames = self.skipped = 0
+        self.seconds, self.first_fault = 0.0, None
+        waiting: list[Joints] = []
+        whole = False
+        threads = self.threads or min(available_cores(), MOST_THREADS)
+        for before, shot, frame, bag in ordered_map(prepare, self._jobs(doing, joints, only), threads):
+            waiting += before
+            if isinstance(frame, InputError):
+                self.skipped += 1
+                self.first_fault = self.first_fault or f"frame {shot.index}: {frame}"
+            else:
+                self.frames, whole = self.frames + 1, True
+                yield Step(waiting, shot, frame, bag)
+                waiting = []
+        self.last_joints = waiting + self.last_joints
+        if not whole:
+            cause = self.first_fault or self.recording.damage or "it is empty"
+            raise InputError(f"no frame of {self.recording.path} can be read: {cause}")
+
+    def notes(self) -> list[str]:
+        """What the user should know about the recording's faults."""
+        recording, notes = self.recording, []
+        if recording.damage:
+            notes.append(f"{recording.damage}; read {self.frames} whole frames, as far as {self.seconds:.1f} s")
+        if self.skipped:
+            notes.append(f"broken frames skipped: {self.skipped} (the first is {self.first_fault})")
+        if recording.repaired_stamps:
+            notes.append(f"zero or frozen stamps replaced by the time of recording: {recording.repaired_stamps}")
+        if recording.unreadable_joints:
+            notes.append(f"joint messages skipped as broken or without positions: {recording.unreadable_joints}")
+        return notes
+
+    def _jobs(self, doing: str, joints: bool, only: Container[int] | None) -> Iterator[tuple[list[Joints], Shot]]:
+        previous = None
+        for before, shot in self.track(self._grouped(joints), doing, self.recording.frame_count):
+            self.seconds += max(0, shot.stamp - (shot.stamp if previous is None else previous)) / SECOND
+            previous = shot.stamp
+            if only is None or shot.index in only:
+                yield before, shot
+            else:
+                self.frames += 1
+
+    def _grouped(self, joints: bool) -> Iterator[tuple[list[Joints], Shot]]:
+        before: list[Joints] = []
+        for _, item in self.recording.timed(joints):
+            if isinstance(item, Joints):
+                before.append(item)
+            else:
+                yield before, item
+                before = []
+        self.last_joints = before

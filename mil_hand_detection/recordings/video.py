@@ -1,0 +1,122 @@
+"""Video files, through FFmpeg."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+
+import av
+import cv2
+
+from mil_hand_detection.data import SECOND, Image
+from mil_hand_detection.errors import InputError
+from mil_hand_detection.images import check_size
+from mil_hand_detection.recordings.media import ASSUMED_RATE, Media
+
+OVERLAY_MARK = "mil-hand overlay"
+"""In the comment of the videos that we write, so that they are never taken for a user's own."""
+
+
+class _Picture:
+    """A decoded frame with the fields of an Image message. Its colours are converted by whoever reads `data`."""
+
+    encoding, is_bigendian = "bgr8", 0
+
+    def __init__(self, frame: av.VideoFrame) -> None:
+        self._frame = frame
+        self.width, self.height, self.step = frame.width, frame.height, 3 * frame.width
+
+    @cached_property
+    def data(self) -> bytes:
+        return self._frame.reformat(format="bgr24", threads=1).to_ndarray().tobytes()
+
+
+class Video(Media):
+    def __init__(self, path: Path, folder: Path | None, joints: Path | None, fps: float | None) -> None:
+        super().__init__(path, "video", folder, joints, fps)
+        self.files.append(path)
+        with _opened(path) as container:
+            stream = container.streams.video[0]
+            check_size((stream.codec_context.width, stream.codec_context.height))
+            self._period = 1 / Fraction(stream.average_rate or ASSUMED_RATE)
+            self.frame_count = stream.frames or None
+            self._duration = container.duration / av.time_base if container.duration else 0
+            self._alone = len(container.streams) == 1
+        if self.frame_count:
+            self._check_count(self.frame_count)
+
+    def _pictures(self) -> Iterator[tuple[int, Any]]:
+        start, time, faulty = None, -self._period, False
+        with _opened(self.path) as container:
+            stream = container.streams.video[0]
+            stream.codec_context.thread_count = 1
+            for packet in _packets(container):
+                try:
+                    # The last packet of a file that is cut short holds part of a frame.
+                    frames = [] if packet is not None and packet.is_corrupt else stream.decode(packet)
+                    faulty |= packet is not None and packet.is_corrupt
+                except av.FFmpegError:
+                    frames, faulty = [], True
+                for frame in frames:
+                    if frame.pts is None or stream.time_base is None:
+                        time += self._period
+                    else:
+                        start = frame.pts if start is None else start
+                        time = (frame.pts - start) * stream.time_base
+                    yield round(time * SECOND), _Picture(frame)
+        if faulty or (self._alone and time + 3 * self._period + Fraction(1, 2) < self._duration):
+            self.damage = f"{self.path.name} is cut off or damaged"
+
+
+class VideoWriter:
+    """H.264 in MP4, which browsers and ordinary players open. Every picture is scaled to the first one's size."""
+
+    def __init__(self, file: BinaryIO, rate: float) -> None:
+        self._container = av.open(file, "w", "mp4")
+        self._container.metadata["comment"] = OVERLAY_MARK
+        self._rate = Fraction(min(max(rate, 1), 120)).limit_denominator(100)
+        self._stream: av.VideoStream | None = None
+
+    def write(self, image: Image) -> None:
+        if self._stream is None:
+            stream = self._container.add_stream("libx264", self._rate, {"preset": "superfast", "crf": "23"})
+            stream.width, stream.height = (side + side % 2 for side in image.shape[1::-1])  # H.264 needs even sides.
+            stream.pix_fmt, stream.codec_context.thread_count = "yuv420p", 1
+            self._stream = stream
+        scaled = cv2.resize(image, (self._stream.width, self._stream.height))
+        planes = cast(Image, cv2.cvtColor(scaled, cv2.COLOR_BGR2YUV_I420))
+        self._container.mux(self._stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
+
+    def close(self) -> None:
+        with self._container:
+            if self._stream is not None:
+                self._container.mux(self._stream.encode())
+
+
+def is_overlay(path: Path) -> bool:
+    with suppress(InputError), _opened(path) as container:
+        return container.metadata.get("comment") == OVERLAY_MARK
+    return False
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator["av.container.InputContainer"]:
+    try:
+        container = av.open(f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise InputError(
+            f"{path} cannot be read as a video ({error.strerror}); an MP4 whose recorder never closed it has no index"
+        ) from error
+    with container:
+        if not container.streams.video or container.streams.video[0].codec_context is None:
+            raise InputError(f"{path} holds no video")
+        yield container
+
+
+def _packets(container: "av.container.InputContainer") -> Iterator[Any]:
+    """The video's packets as far as they can be read, then None, which drains the decoder."""
+    with suppress(av.FFmpegError):
+        yield from (packet for packet in container.demux(container.streams.video[0]) if packet.size)
+    yield None
