@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "instruction_set.hpp"
 #include "surf/descriptor.hpp"
 #include "surf/detector.hpp"
 
@@ -15,16 +16,19 @@ Features extract(const uint8_t* pixels, size_t width, size_t height, size_t max_
   }
   thread_local IntegralImage image;
   thread_local Detector detector;
-  image.assign(pixels, static_cast<int>(width), static_cast<int>(height));
 
   Features features;
-  for (Point point : detector.detect(image, max_points)) {
-    point.angle = dominant_angle(image, point);
-    std::array<float, kDescriptorLength> descriptor;
-    if (!describe(image, point, descriptor.data())) continue;
-    features.points.push_back(point);
-    features.descriptors.insert(features.descriptors.end(), descriptor.begin(), descriptor.end());
-  }
+  vectorised([&](auto) {
+    image.assign(pixels, static_cast<int>(width), static_cast<int>(height));
+    const std::vector<Point> points = detector.detect(image, max_points);
+    features.descriptors.resize(points.size() * kDescriptorLength);
+    for (Point point : points) {
+      point.angle = dominant_angle(image, point);
+      float* descriptor = &features.descriptors[features.points.size() * kDescriptorLength];
+      if (describe(image, point, descriptor)) features.points.push_back(point);
+    }
+  });
+  features.descriptors.resize(features.points.size() * kDescriptorLength);
   return features;
 }
 

@@ -3,10 +3,10 @@
 import contextlib
 import hashlib
 import os
-import tempfile
 from pathlib import Path
 
 from mil_hand_detection.errors import InputError
+from mil_hand_detection.learning.atomic_file import replacing
 
 WEIGHTS_FILE = "model.safetensors"
 
@@ -30,10 +30,8 @@ def prepared_graph(weights: str) -> bytes:
     graph = _build(local or _download(weights))
     with contextlib.suppress(OSError):  # With no writable cache, each start builds the graph again.
         cached.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cached.parent) as folder:
-            partial = Path(folder) / cached.name
-            partial.write_bytes(hashlib.sha256(graph).digest() + graph)
-            partial.replace(cached)
+        with replacing(cached, cached) as stream:
+            stream.write(hashlib.sha256(graph).digest() + graph)
     return graph
 
 

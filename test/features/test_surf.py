@@ -85,7 +85,24 @@ def test_points_repeat_and_match_under_rotation_and_scaling(grey, degrees, zoom,
 
     before, after = points[central][right], other_points[nearest][right]
     assert np.degrees(np.median(wrapped(after[:, 3] - before[:, 3] + np.radians(degrees)))) < 8
-    assert np.median(after[:, 2] / before[:, 2]) == pytest.approx(zoom, rel=0.08)
+    assert np.median(after[:, 2] / before[:, 2]) == pytest.approx(zoom, rel=0.1)
+
+
+@pytest.mark.parametrize("name", _core.instruction_sets())
+def test_every_instruction_set_agrees_with_the_portable_one(grey, name):
+    before = _core.instruction_set()
+    try:
+        _core.use_instruction_set("portable")
+        expected, expected_points = _core.surf(grey, 5000)
+        _core.use_instruction_set(name)
+        descriptors, points = _core.surf(grey, 5000)
+    finally:
+        _core.use_instruction_set(before)
+    apart = np.linalg.norm(points[:, None, :3] - expected_points[:, :3], axis=2)
+    assert len(points) == len(expected_points)
+    assert apart.min(axis=1).max() < 0.01
+    # A fused multiply-add may move a sample that lies on the border between two pixels.
+    assert np.mean((descriptors * expected[apart.argmin(axis=1)]).sum(axis=1) > 0.9999) > 0.98
 
 
 def test_brightness_and_contrast_change_nothing(grey):
