@@ -52,7 +52,7 @@ def check_replaceable(path: AnyPath) -> None:
             load_model(path)
         except InputError as error:
             raise InputError(f"{error}; it is left as it is, so move it or save under another name") from error
-        if not os.access(path, os.W_OK):
+        if not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222):  # root may write anything
             raise InputError(f"cannot save the model to {path}: the file is read-only")
 
 
