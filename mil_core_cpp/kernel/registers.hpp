@@ -23,12 +23,15 @@ using Register = typename RegisterOf<T, kLanes>::Type;
 
 template <class Vector>
 void load(Vector& to, const void* from) {
-  std::memcpy(&to, from, sizeof to);
+  Vector value;  // GCC keeps an array in memory if memcpy touches it directly
+  std::memcpy(&value, from, sizeof value);
+  to = value;
 }
 
 template <class Vector>
 void store(void* to, const Vector& from) {
-  std::memcpy(to, &from, sizeof from);
+  const Vector value = from;
+  std::memcpy(to, &value, sizeof value);
 }
 
 // Combines all lanes into one value by halving; combine(a, b) folds b into a.
@@ -90,7 +93,9 @@ struct Codes<Avx512> {
   static constexpr int kBias = 128;  // VNNI wants one side unsigned
   MIL_AVX512 static void multiply_add(Sums& sums, const Sums& instances, Sum centre) {
     // GCC 12 surrounds _mm512_dpbusd_epi32 with register copies that halve its speed.
-    asm("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(instances), "v"(_mm512_set1_epi32(centre)));
+    Sums result = sums;
+    asm("vpdpbusd %2, %1, %0" : "+v"(result) : "v"(instances), "v"(_mm512_set1_epi32(centre)));
+    sums = result;
   }
   MIL_AVX512 static unsigned at_least(const Sums& sums, Sum least) {
     return _mm512_cmpge_epi32_mask(__m512i(sums), _mm512_set1_epi32(least));
