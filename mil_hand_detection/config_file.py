@@ -6,13 +6,17 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from mil_hand_detection.config import PRESET, Config
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.settings import Settings, Spec
 
-SETTINGS_MODULES = ("mil_hand_detection.config",)
+SETTINGS_MODULES = (
+    "mil_hand_detection.config",
+    "mil_hand_detection.nodes.options",
+)
 """Every module that declares `Settings`. None of them may import rclpy."""
 
 NODES = ("feature_extractor", "self_labeller", "mil_trainer", "hand_localiser")

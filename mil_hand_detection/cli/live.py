@@ -1,0 +1,109 @@
+"""`mil-hand run` and `replay`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mil_hand_detection.cli import options, printing
+from mil_hand_detection.errors import InputError
+from mil_hand_detection.nodes import NAMESPACE, NODES, require_ros
+
+WAIT_FOR_ANYONE = 10.0
+WAIT_FOR_NODES = 300.0
+"""Long enough for a first download of the network's weights."""
+
+
+def register(app: typer.Typer) -> None:
+    app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+    app.command()(replay)
+
+
+def run(
+    context: typer.Context,
+    model: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Resumed if it exists. By default a new one in ~/.ros/mil_hand.")
+    ] = None,
+    detect_only: Annotated[bool, typer.Option("--detect-only", help="Only detect, with the model in FILE.")] = False,
+    self_labels: Annotated[bool, typer.Option(help="Without them, labels come from set_label or a topic.")] = True,
+    namespace: Annotated[str, typer.Option(metavar="NAME", help="Namespace of the nodes.")] = NAMESPACE,
+    use_sim_time: Annotated[bool, typer.Option("--use-sim-time", help="Take the time from /clock.")] = False,
+    seed: options.Seed = None,
+    preset: options.Preset = None,
+    config: options.ConfigFile = None,
+    features: options.Features = None,
+    image_topic: options.ImageTopic = None,
+    joint_topic: options.JointTopics = None,
+    arm_joints: options.ArmJoints = None,
+    gaze_joints: options.GazeJoints = None,
+    threads: Annotated[int | None, typer.Option(metavar="N", help="OpenCV's threads in each node (1).")] = None,
+) -> None:
+    """Run the four ROS 2 nodes until Ctrl-C. All that follows --ros-args goes to each of them."""
+    from mil_hand_detection.config_file import read_parameters
+    from mil_hand_detection.nodes.graph import Graph
+    from mil_hand_detection.nodes.options import NodeOptions
+    from mil_hand_detection.nodes.process import Stop
+
+    if context.args and context.args[0] != "--ros-args":
+        raise typer.BadParameter(f"no such option or argument: {context.args[0]}")
+    require_ros()
+    settings = options.given_settings(
+        config, preset=preset, features=features, seed=seed, arm_joints=arm_joints, gaze_joints=gaze_joints
+    )
+    flags: dict[str, Any] = {"image_topic": image_topic, "joint_topic": joint_topic, "threads": threads}
+    flags |= {"model_path": model and str(model.absolute()), "use_sim_time": use_sim_time or None}
+    parameters = (read_parameters(config) if config else {}) | settings
+    parameters |= {name: value for name, value in flags.items() if value is not None}
+
+    # Each node would refuse these too, but then the user would read it four times.
+    options.new_config(settings)
+    path = (
+        NodeOptions().updated({name: parameters[name] for name in NodeOptions.specs() if name in parameters}).model_file
+    )
+    if path and (detect_only or path.exists()):
+        from mil_hand_detection.learning.model_file import load_model
+
+        load_model(path)[0].resumed(options.changes(settings))
+    elif detect_only:
+        raise InputError("--detect-only needs a trained model: give --model FILE")
+
+    left_out = {"self_labeller": detect_only or not self_labels, "mil_trainer": detect_only}
+    stop = Stop()
+    with Graph(parameters, [name for name in NODES if not left_out.get(name)], namespace, context.args[1:]) as graph:
+        graph.supervise(stop)
+
+
+def replay(
+    recording: options.RecordingPath,
+    rate: Annotated[float, typer.Option(metavar="X", min=0, help="Times its own speed; 0 is as fast as possible.")] = 1,
+    pace: Annotated[bool, typer.Option(help="Slow down for the nodes, so that they drop no frame.")] = True,
+    nodes: Annotated[int, typer.Option(metavar="N", min=0, help="Wait until N of our nodes are ready.")] = 0,
+    loop: Annotated[bool, typer.Option("--loop", help="Start again at the end, until Ctrl-C.")] = False,
+    image_topic: options.ImageTopic = None,
+    joint_topic: options.JointTopics = None,
+    joints: options.JointTable = None,
+    fps: options.FrameRate = None,
+) -> None:
+    """Publish a recording's images, joints and calibration, with /clock."""
+    import time
+
+    require_ros()
+    from mil_hand_detection.nodes.client import Client
+    from mil_hand_detection.nodes.player import Player
+    from mil_hand_detection.recordings import open_recording
+
+    source = open_recording(recording, image_topic, joint_topic, joints, fps)
+    with closing(Client(name="replay")) as client, closing(Player(client.node, client.wait, source)) as player:
+        topic = player.images.topic_name
+        if not player.wait_for_nodes(nodes, WAIT_FOR_NODES if nodes else WAIT_FOR_ANYONE):
+            if nodes:
+                raise InputError(f"{nodes} nodes were not ready for {topic} in {WAIT_FOR_NODES:g} s")
+            printing.warn([f"no node is ready for {topic}; playing all the same"])
+        start = time.monotonic()
+        while True:
+            player.play(rate, pace, track=lambda shots: printing.track(shots, "Replaying", source.frame_count))
+            if not loop:
+                break
+        printing.warn([source.damage] if source.damage else [])
+        printing.show({"Frames": f"{player.frames} on {topic} in {time.monotonic() - start:.1f} s"})

@@ -1,0 +1,28 @@
+"""The ROS 2 edge. No algorithm lives here, and importing this package does not import rclpy."""
+
+from importlib.util import find_spec
+
+from mil_hand_detection.errors import InputError
+
+NAMESPACE = "/mil_hand"
+NODES = ("feature_extractor", "self_labeller", "mil_trainer", "hand_localiser")
+
+
+def missing_ros() -> str | None:
+    """In words, what this installation lacks to run the nodes. `None` if nothing."""
+    if not find_spec("rclpy"):
+        return (
+            "this needs ROS 2, and rclpy is not installed. In a clone of the project, `make install` builds an "
+            "environment with it (x86-64 Linux); or build the package with colcon in a ROS 2 Jazzy workspace"
+        )
+    if not find_spec("mil_hand_detection.msg"):
+        return (
+            "this package's ROS messages have not been generated. Build it with colcon, or run "
+            "`pip install -r requirements-ros.txt` and then install the package again"
+        )
+    return None
+
+
+def require_ros() -> None:
+    if missing := missing_ros():
+        raise InputError(missing)

@@ -1,0 +1,69 @@
+"""Runs one node as a process. rclpy is imported late, so that its absence is a message."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from mil_hand_detection.errors import InputError
+from mil_hand_detection.nodes import require_ros
+from mil_hand_detection.nodes.environment import tune_process
+
+SUPERVISED = "MIL_HAND_SUPERVISED"
+"""If this variable is set, the node stops when its standard input closes, as it does when its parent dies."""
+
+
+class Stop:
+    """True once the process has been asked to end. A signal never interrupts a callback, so the model stays whole."""
+
+    def __init__(self) -> None:
+        self._asked = False
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                signal.signal(number, self._ask)
+        if os.environ.pop(SUPERVISED, None):
+            threading.Thread(target=lambda: self._ask(os.read(0, 1)), daemon=True).start()
+
+    def _ask(self, *_: object) -> None:
+        self._asked = True
+
+    def __bool__(self) -> bool:
+        return self._asked
+
+
+def run_node(create: Callable[[], Any]) -> None:
+    """Spin `create()` until SIGINT or SIGTERM. Its `destroy_node` is always called, and can still publish."""
+    stop = Stop()
+    try:
+        require_ros()
+        tune_process()
+        _spin(create, stop)
+    except InputError as error:
+        sys.exit(f"error: {error}")
+
+
+def _spin(create: Callable[[], Any], stop: Stop) -> None:
+    import rclpy
+    from rclpy.clock import Clock, ClockType
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
+
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"ROS cannot start: {error}") from error
+    try:
+        node = create()
+        try:
+            # Python runs a signal's handler only once the executor has woken.
+            node.create_timer(0.25, lambda: None, clock=Clock(clock_type=ClockType.STEADY_TIME))
+            executor = SingleThreadedExecutor()
+            executor.add_node(node)
+            while not stop:
+                executor.spin_once()
+        finally:
+            node.destroy_node()
+    finally:
+        rclpy.try_shutdown()
