@@ -37,6 +37,13 @@ def check_output(path: Path, inputs: Iterable[Path | None], replaceable: Callabl
         raise InputError(f"cannot write {path}: it is read-only")
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {path}: {error.strerror}") from error
+
+
 def begins_with(text: str) -> Callable[[Path], bool]:
     """Tells a file that we wrote from a user's own."""
 

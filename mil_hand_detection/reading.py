@@ -7,6 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import cv2
+
 from mil_hand_detection.data import SECOND, Bag, Frame, Joints
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.images import decode_message
@@ -93,6 +95,7 @@ class Reading:
         self.seconds, self.first_fault = 0.0, None
         waiting: list[Joints] = []
         whole = False
+        cv2.setNumThreads(1)  # Frames are worked on side by side; OpenCV's own pool would only compete.
         threads = self.threads or min(available_cores(), MOST_THREADS)
         for before, shot, frame, bag in ordered_map(prepare, self._jobs(doing, joints, only), threads):
             waiting += before

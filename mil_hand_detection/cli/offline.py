@@ -8,10 +8,6 @@ import typer
 from mil_hand_detection.cli import options, printing
 from mil_hand_detection.errors import InputError
 
-OverwriteOutputs = Annotated[
-    bool, typer.Option("--overwrite", help="Replace an output even if this command did not write it.")
-]
-
 
 def register(app: typer.Typer) -> None:
     for command in (train, detect, label):
@@ -80,7 +76,7 @@ def detect(
     model: Annotated[Path, typer.Option(metavar="FILE", help="A trained model; it carries its own settings.")],
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="The detections, a row for each frame.")] = None,
     video: Annotated[Path | None, typer.Option(metavar="FILE.mp4", help="An overlay video.")] = None,
-    overwrite: OverwriteOutputs = False,
+    overwrite: options.OverwriteOutputs = False,
     preset: options.Preset = None,
     config: options.ConfigFile = None,
     features: options.Features = None,
@@ -123,7 +119,7 @@ def detect(
 def label(
     recording: options.RecordingPath,
     csv: Annotated[Path, typer.Option(metavar="FILE", help="The labels, a row for each frame.")],
-    overwrite: OverwriteOutputs = False,
+    overwrite: options.OverwriteOutputs = False,
     preset: options.Preset = None,
     config: options.ConfigFile = None,
     image_topic: options.ImageTopic = None,

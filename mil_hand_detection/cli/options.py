@@ -51,6 +51,9 @@ LabelTable = Annotated[
     Path | None, typer.Option("--labels", metavar="CSV", help="Labels of the training frames, given by you.")
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a model file that exists.")]
+OverwriteOutputs = Annotated[
+    bool, typer.Option("--overwrite", help="Replace an output even if this command did not write it.")
+]
 
 
 def given_settings(config: Path | None, **flags: Any) -> dict[str, Any]:

@@ -41,6 +41,7 @@ def read_labels(path: Path, recording: Recording) -> dict[int, Truth]:
     if not (stamps := recording.stamps()):
         raise InputError(f"{recording.path} holds no whole frame")
     keys = [key for key, _ in rows]
+    matches: list[tuple[int, ...]]
     if table.key == "frame":
         matches = [(int(key),) if key < len(stamps) else () for key in keys]
     else:

@@ -65,7 +65,7 @@ class Media(Recording):
         if first and shot and abs(first.stamp - shot.stamp) > _SAME_CLOCK:
             raise InputError(
                 f"the joints in {self._joints} begin at {format_stamp(first.stamp)} s and the frames at "
-                f"{format_stamp(shot.stamp)} s; count both from the first frame, or list the frames' stamps in frames.csv"
+                f"{format_stamp(shot.stamp)} s; count both from 0, or list the frames' stamps in frames.csv"
             )
         return chain([first] if first else [], rows)
 
