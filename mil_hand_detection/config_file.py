@@ -11,6 +11,7 @@ from ruamel.yaml.error import YAMLError
 
 from mil_hand_detection.config import PRESET, Config
 from mil_hand_detection.errors import InputError
+from mil_hand_detection.nodes import NODES
 from mil_hand_detection.settings import Settings, Spec
 
 SETTINGS_MODULES = (
@@ -19,9 +20,9 @@ SETTINGS_MODULES = (
 )
 """Every module that declares `Settings`. None of them may import rclpy."""
 
-NODES = ("feature_extractor", "self_labeller", "mil_trainer", "hand_localiser")
 _SECTION = "ros__parameters"
-_ROS_OWN = ("use_sim_time", "qos_overrides", "start_type_description_service")
+_SIM_TIME = Spec(False, "Take the time from /clock.")
+_ROS_OWN = ("qos_overrides", "start_type_description_service")
 _YAML_1_1 = {"yes": True, "on": True, "no": False, "off": False}
 """ROS reads these as booleans too."""
 
@@ -50,6 +51,11 @@ def read_parameters(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: {error}") from error
 
 
+def check_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """One node's parameters in their settings' types. A name that none of our nodes knows is an error."""
+    return _merged([("/**", parameters)])
+
+
 def read_config(path: Path) -> dict[str, Any]:
     """Those of a file's settings that are `preset` or belong to `Config`."""
     return {name: value for name, value in read_parameters(path).items() if name in ("preset", *Config.specs())}
@@ -73,18 +79,22 @@ def _sections(content: Any, node: str) -> Iterator[tuple[str, Mapping[str, Any]]
 
 def _merged(sections: list[tuple[str, Mapping[str, Any]]]) -> dict[str, Any]:
     """A node's own value wins over a wildcard's. Two nodes that disagree cannot become one pipeline."""
-    specs = {"preset": PRESET} | {n: s for kind in reversed(settings_classes()) for n, s in kind.specs().items()}
+    specs = {"preset": PRESET, "use_sim_time": _SIM_TIME}
+    for kind in reversed(settings_classes()):
+        specs |= kind.specs()
+    ours = {"preset", *Config.specs()}
+    only_ours = ours.difference(*(kind.specs() for kind in settings_classes() if kind is not Config))
     shared: dict[str, Any] = {}
     own: dict[str, Any] = {}
     for node, parameters in sections:
         name = node.rpartition("/")[2]
-        if "*" in name:
+        if not node.strip("/*"):
             shared |= _checked(parameters, specs)
-        elif name in NODES:
+        elif "*" in name or name in NODES:
             for key, value in _checked(parameters, specs).items():
-                if own.setdefault(key, value) != value and key in ("preset", *Config.specs()):
+                if own.setdefault(key, value) != value and key in ours:
                     raise InputError(f"{key} is {own[key]} for one node and {value} for {node}; give it one value")
-        elif meant := sorted(set(parameters) & {"preset", *Config.specs()} - {"seed"}):
+        elif meant := sorted(only_ours.intersection(parameters)):
             raise InputError(f"{meant[0]} is set for {node}, which is none of {', '.join(NODES)}; put it under `/**:`")
     return shared | own
 

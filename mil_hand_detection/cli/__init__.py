@@ -2,11 +2,10 @@
 
 import os
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
+from mil_hand_detection.cli import demo, evaluate, info, live, offline, robots
 from mil_hand_detection.errors import InputError
 
 _THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
@@ -21,10 +20,8 @@ def create_app() -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    app.callback()(lambda: None)
-    for name in ("demo", "offline", "info", "evaluate", "live", "robots"):
-        if find_spec(f"{__name__}.{name}"):
-            import_module(f"{__name__}.{name}").register(app)
+    for commands in (demo, offline, evaluate, info, live, robots):
+        commands.register(app)
     return app
 
 

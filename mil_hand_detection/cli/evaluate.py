@@ -43,6 +43,7 @@ def evaluate(
         config, preset=preset, features=features, seed=seed, arm_joints=arm_joints, gaze_joints=gaze_joints
     )
     chosen = options.new_config(settings)
+    image_topic, joint_topic = options.given_topics(config, image_topic, joint_topic)
     training = Reading(open_recording(train, image_topic, joint_topic, joints, fps), threads, printing.track)
     testing = Reading(open_recording(test, image_topic, fps=fps), threads, printing.track)
     known = read_labels(truth, testing.recording)

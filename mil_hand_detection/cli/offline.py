@@ -46,7 +46,7 @@ def train(
     settings = options.given_settings(
         config, preset=preset, features=features, seed=seed, arm_joints=arm_joints, gaze_joints=gaze_joints
     )
-    source = open_recording(recording, image_topic, joint_topic, joints, fps)
+    source = open_recording(recording, *options.given_topics(config, image_topic, joint_topic), joints, fps)
     check_output(model, [*source.files, labels, config], replaceable=True)
     check_replaceable(model)
     if model.exists() and not (resume or overwrite):
@@ -94,7 +94,7 @@ def detect(
     if not (csv or video):
         raise InputError("give --csv FILE, --video FILE.mp4 or both")
     settings = options.given_settings(config, preset=preset, features=features)
-    source = open_recording(recording, image_topic, fps=fps)
+    source = open_recording(recording, options.given_topics(config, image_topic)[0], fps=fps)
     inputs = [*source.files, model, config]
     if csv:
         check_output(csv, [*inputs, video], overwrite or begins_with(offline.DETECTIONS_HEADER))
@@ -140,7 +140,7 @@ def label(
     chosen = options.new_config(
         options.given_settings(config, preset=preset, arm_joints=arm_joints, gaze_joints=gaze_joints)
     )
-    source = open_recording(recording, image_topic, joint_topic, joints, fps)
+    source = open_recording(recording, *options.given_topics(config, image_topic, joint_topic), joints, fps)
     check_output(csv, [*source.files, config], overwrite or begins_with(offline.LABELS_HEADER))
 
     labeller, reading = SelfLabeller(chosen), Reading(source, threads, printing.track)

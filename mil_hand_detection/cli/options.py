@@ -64,6 +64,16 @@ def given_settings(config: Path | None, **flags: Any) -> dict[str, Any]:
     return (read_config(config) if config else {}) | {name: value for name, value in given.items() if value is not None}
 
 
+def given_topics(
+    config: Path | None, image_topic: str | None, joint_topic: list[str] | None = None
+) -> tuple[str | None, list[str]]:
+    """The flags, or else the topics that the file gives to the nodes."""
+    from mil_hand_detection.config_file import read_parameters
+
+    parameters = read_parameters(config) if config else {}
+    return image_topic or parameters.get("image_topic"), joint_topic or list(parameters.get("joint_topic", ()))
+
+
 def new_config(settings: dict[str, Any]) -> Config:
     values = dict(settings)
     return Config.create(values.pop("preset", "default"), values)

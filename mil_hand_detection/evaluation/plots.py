@@ -2,6 +2,7 @@
 
 import base64
 import io
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -35,9 +36,9 @@ def roc_curves(results: Results) -> str | None:
     reach = 5.0
     for condition in results["conditions"].values():
         if roc := condition["roc"]:
-            style = {"color": _COLOURS[condition["labels"]], "linestyle": _DASHES[condition["order"]]}
+            colour, dashes = _COLOURS[condition["labels"]], _DASHES[condition["order"]]
             label = f"{condition['labels']}, {condition['order'] or 'batch'}"
-            axes.plot(roc["false_alarms"], roc["found"], label=label, **style)
+            axes.plot(roc["false_alarms"], roc["found"], dashes, color=colour, label=label)
             reach = min(100.0, max(reach, 4 * condition["eer"]["runs"][0]))
     axes.set(xlim=(-reach / 50, reach), ylim=(100 - reach, 100 + reach / 50))
     if axes.lines:
@@ -89,7 +90,7 @@ def _chart(x_label: str, y_label: str) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _finished(figure: Figure, axes: Axes, corner: str) -> str | None:
+def _finished(figure: Figure, axes: Axes, corner: Literal["upper right", "lower right"]) -> str | None:
     if not axes.lines:
         return None
     axes.legend(loc=corner, fontsize="small")

@@ -38,10 +38,7 @@ def open_recording(
         if joints or fps:
             raise InputError(f"--joints and --fps are for a video or a folder of images, not for a {recording.kind}")
         return recording
-    recording = _media(path, joints, fps)
-    if image_topic or topics:
-        raise InputError(f"{path} has no topics: it is a video or a folder of images; give its joints with --joints")
-    return recording
+    return _media(path, joints, fps)
 
 
 def could_be_recording(path: Path) -> bool:

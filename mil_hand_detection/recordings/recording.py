@@ -83,3 +83,8 @@ def choose_camera(path: Path, found: Sequence[str], wanted: str | None) -> str:
     if len(chosen) > 1:
         raise SeveralCameras(path, chosen)
     return chosen[0]
+
+
+def is_measured(joint_topic: str) -> bool:
+    """Targets are JointState messages too, but they are not where the joints are."""
+    return not any(word in joint_topic for word in ("command", "target", "cmd"))

@@ -18,7 +18,7 @@ from mil_hand_detection.data import SECOND, Joints
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.images import EncodedImage
 from mil_hand_detection.recordings.bag_files import BagFiles
-from mil_hand_detection.recordings.recording import Recording, Shot, Timed, choose, choose_camera
+from mil_hand_detection.recordings.recording import Recording, Shot, Timed, choose, choose_camera, is_measured
 from mil_hand_detection.recordings.storage import ZSTD_MAGIC, unpack
 from mil_hand_detection.stamps import StampRepair, header_stamp
 
@@ -53,9 +53,8 @@ class Rosbag(Recording):
             raise InputError(f"{path} holds no Image or CompressedImage messages: {cause}")
         self.image_topic = choose_camera(path, cameras, image_topic)
         self.joint_topics = choose(path, "joint", self._topics(_JOINTS), joint_topics)
-        if not joint_topics:  # Targets are JointState messages too, but they are not where the joints are.
-            measured = [name for name in self.joint_topics if not any(w in name for w in ("command", "target", "cmd"))]
-            self.joint_topics = measured or self.joint_topics
+        if not joint_topics:
+            self.joint_topics = list(filter(is_measured, self.joint_topics))
         self.frame_count = counts[self.image_topic]
 
     def timed(self, joints: bool = True) -> Iterator[Timed]:
