@@ -58,9 +58,7 @@ def run(
 
     # Each node would refuse these too, but then the user would read it four times.
     options.new_config(settings)
-    path = (
-        NodeOptions().updated({name: parameters[name] for name in NodeOptions.specs() if name in parameters}).model_file
-    )
+    path = NodeOptions.among(parameters).model_file
     if path and (detect_only or path.exists()):
         from mil_hand_detection.learning.model_file import load_model
 
@@ -105,5 +103,7 @@ def replay(
             player.play(rate, pace, track=lambda shots: printing.track(shots, "Replaying", source.frame_count))
             if not loop:
                 break
+        if pace:
+            player.wait_for_labels()
         printing.warn([source.damage] if source.damage else [])
         printing.show({"Frames": f"{player.frames} on {topic} in {time.monotonic() - start:.1f} s"})

@@ -11,7 +11,6 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
-from std_msgs.msg import Header
 from std_srvs.srv import SetBool, Trigger
 
 from mil_hand_detection import msg, srv
@@ -20,7 +19,7 @@ from mil_hand_detection.errors import InputError
 from mil_hand_detection.nodes import NAMESPACE, NODES
 from mil_hand_detection.nodes.environment import private_domain, tune_process
 from mil_hand_detection.nodes.graph import Graph
-from mil_hand_detection.nodes.messages import LABELS, PROGRESS, to_detection, to_header
+from mil_hand_detection.nodes.messages import to_detection
 from mil_hand_detection.nodes.player import Player, Track
 from mil_hand_detection.recordings import Recording
 
@@ -108,10 +107,10 @@ class Client:
 
     def learn(self, recording: Recording, track: Track = iter) -> None:
         """Replay as fast as the nodes go without loss, and return when the trainer has had the last self-label."""
-        with self.listening(Header, PROGRESS) as progress:
-            found = self.detect(recording, track)
-            last = [to_header(detection.stamp, f"{NAMESPACE}/mil_trainer{LABELS}") for detection in found[-1:]]
-            self.until(lambda: all(header in progress[-64:] for header in last), "the last label")
+        with self.player(recording) as player:
+            player.play(track=track)
+            if not player.wait_for_labels():
+                raise InputError(f"the last label did not reach the trainer; the nodes' reports: {self._reports}")
 
     def detect(self, recording: Recording, track: Track = iter) -> list[Detection]:
         """A detection for each whole frame. Call `set_learning` first if the model must not change."""

@@ -11,6 +11,7 @@ from sensor_msgs.msg import JointState
 from mil_hand_detection.data import Joints
 from mil_hand_detection.nodes.camera import Camera
 from mil_hand_detection.nodes.topics import Following, full_name, published
+from mil_hand_detection.recordings.recording import is_measured
 from mil_hand_detection.stamps import StampRepair, header_stamp
 
 JOINT_QUEUE = 2000
@@ -38,10 +39,9 @@ class JointTopics:
     def connect(self) -> None:
         self.found = list(published(self._node, ["sensor_msgs/msg/JointState"]))
         for topic in self.found:
-            measured = not any(word in topic for word in ("command", "target", "cmd"))
             if topic in self._sources:
                 self._sources[topic].follow()
-            elif topic in self._wanted or (measured and not self._wanted):
+            elif topic in self._wanted or (is_measured(topic) and not self._wanted):
                 self._sources[topic] = Following(
                     self._node, JointState, topic, lambda _: None, JOINT_QUEUE, self._group
                 )

@@ -1,8 +1,10 @@
 """The nodes' own settings. The detector's are in `config`."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from mil_hand_detection.settings import Settings, setting
 
@@ -23,6 +25,11 @@ class NodeOptions(Settings):
     autosave: float = setting(60.0, "Seconds between saves while learning; 0 saves only on exit.", (0.0, 86400.0))
     learning: bool = setting(True, "Whether the trainer learns until set_learning is called.")
     label_hold: float = setting(3.0, "Seconds for which a label with no stamp holds.", (0.01, 3600.0))
+
+    @classmethod
+    def among(cls, parameters: Mapping[str, Any]) -> "NodeOptions":
+        """The options in a set of parameters that may hold other settings too."""
+        return cls(**{name: value for name, value in parameters.items() if name in cls.specs()})
 
     @property
     def model_file(self) -> Path | None:

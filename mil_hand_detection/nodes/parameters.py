@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.node import Node
 
-from mil_hand_detection.config_file import _merged
+from mil_hand_detection.config_file import check_parameters
 from mil_hand_detection.settings import Settings, Spec
 
 S = TypeVar("S", bound=Settings)
@@ -19,7 +19,7 @@ def given(node: Node, specs: Mapping[str, Spec]) -> dict[str, Any]:
     # An empty list has no type, so ROS hands it over as a parameter that is not set.
     values = {name: [] if parameter.value is None else parameter.value for name, parameter in overrides.items()}
     own = {name: specs[name].checked(name, values.pop(name)) for name in list(values) if name in specs}
-    _merged([("/**", {name: value for name, value in values.items() if not node.has_parameter(name)})])
+    check_parameters({name: value for name, value in values.items() if not node.has_parameter(name)})
     return own
 
 

@@ -16,7 +16,7 @@ from std_msgs.msg import Header
 from mil_hand_detection.data import SECOND
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.nodes.joints import JOINT_QUEUE
-from mil_hand_detection.nodes.messages import BROKEN, PROGRESS, READY, packed, to_header, to_time
+from mil_hand_detection.nodes.messages import BROKEN, LABELS, PROGRESS, READY, packed, to_header, to_time
 from mil_hand_detection.nodes.topics import delivers, is_topic
 from mil_hand_detection.recordings import Recording, Shot
 
@@ -55,6 +55,7 @@ class Player:
 
         self._behind: dict[str, deque[int]] = {}
         """For each node that is ready, the frames that it has not finished."""
+        self._last: dict[str, int] = {}
         self._progress = node.create_subscription(Header, PROGRESS, self._take_progress, 1024)
         self._clock = node.create_publisher(Clock, "/clock", 10)
         self._joints = node.create_publisher(JointState, next(filter(is_topic, joint_topics)), JOINT_QUEUE)
@@ -103,6 +104,12 @@ class Player:
         self._catch_up(0)
         self._wait(lambda: self.images.wait_for_all_acked(Duration(nanoseconds=0)), 5.0)
 
+    def wait_for_labels(self) -> bool:
+        """After a paced replay, until each trainer that has a self-labeller has had the last frame's label."""
+        labellers = [name for name in self._behind if name.endswith("/self_labeller")]
+        trainers = {name.replace("/self_labeller", "/mil_trainer") for name in labellers} & set(self._behind)
+        return bool(self._wait(lambda: all(self._last.get(t) == self._last.get(t + LABELS) for t in trainers), STALL))
+
     def _shots(self, rate: float, paced: bool) -> Iterator[Shot]:
         """Each frame when it is due. Joints and the clock are published on the way."""
         due, previous, ticked = time.monotonic(), None, 0
@@ -140,6 +147,7 @@ class Player:
 
     def _take_progress(self, message: Header) -> None:
         name, stamp = message.frame_id, message.stamp.sec * SECOND + message.stamp.nanosec
+        self._last[name] = stamp
         if name == BROKEN:
             self.broken += 1
             for frames in self._behind.values():

@@ -1,0 +1,14 @@
+"""Only find the hand: ros2 launch mil_hand_detection detect.launch.py model:=hand.mil"""
+
+from mil_hand_detection.errors import InputError
+from mil_hand_detection.nodes.launching import describe, model_file, nodes
+
+
+def actions(arguments):
+    if not (model := model_file(arguments)) or not model.exists():
+        raise InputError(f"there is no model {model}" if model else "give a trained model with model:=FILE")
+    return nodes(arguments, ["feature_extractor", "hand_localiser"], model)
+
+
+def generate_launch_description():
+    return describe(actions, model=("", "A trained model. It is never written."))
