@@ -94,7 +94,7 @@ def _merged(sections: list[tuple[str, Mapping[str, Any]]]) -> dict[str, Any]:
             for key, value in _checked(parameters, specs).items():
                 if own.setdefault(key, value) != value and key in ours:
                     raise InputError(f"{key} is {own[key]} for one node and {value} for {node}; give it one value")
-        elif meant := sorted(only_ours.intersection(parameters)):
+        elif parameters.keys() <= specs.keys() and (meant := sorted(only_ours.intersection(parameters))):
             raise InputError(f"{meant[0]} is set for {node}, which is none of {', '.join(NODES)}; put it under `/**:`")
     return shared | own
 

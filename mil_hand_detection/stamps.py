@@ -6,6 +6,9 @@ from typing import Any
 
 from mil_hand_detection.data import SECOND
 
+_NUDGES = 1000
+"""Most nanoseconds that are added to tell apart messages that arrive at one time."""
+
 
 def header_stamp(message: Any) -> int:
     return int(message.header.stamp.sec * SECOND + message.header.stamp.nanosec)
@@ -49,7 +52,8 @@ class StampRepair:
         clock = self._clocks[source]
         if stamp in (0, clock.given):
             mended = arrival + clock.offset
-            mended += mended == clock.returned  # Two frames must not share a stamp.
+            if 0 <= clock.returned - mended < _NUDGES:  # Two frames must not share a stamp.
+                mended = clock.returned + 1
             self.repaired += mended != stamp
             clock.returned = mended
         else:

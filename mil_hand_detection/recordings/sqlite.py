@@ -11,6 +11,7 @@ from mil_hand_detection.recordings.sqlite_pages import table_rows
 from mil_hand_detection.recordings.storage import Record, Storage, Topic
 
 MAGIC = b"SQLite format 3\0"
+_DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)
 
 
 class Sqlite(Storage):
@@ -20,7 +21,7 @@ class Sqlite(Storage):
             rows = self._query("SELECT id, name, type FROM topics")
             self.topics = {key: Topic(str(name), str(kind), ros1=False) for key, name, kind in rows}
             counts = dict(self._query("SELECT topic_id, count(*) FROM messages GROUP BY topic_id"))
-        except sqlite3.DatabaseError:
+        except _DAMAGE:
             self.damaged = True
             counts = self._salvage_topics()
         for key, topic in self.topics.items():
@@ -34,9 +35,10 @@ class Sqlite(Storage):
             )
             try:
                 for last, time, data in self._query(query, *ids):
-                    yield Record((last,), time, data)
+                    if isinstance(time, int) and isinstance(data, bytes):
+                        yield Record((last,), time, data)
                 return
-            except sqlite3.DatabaseError:
+            except _DAMAGE:
                 self.damaged = True
         for key, row in table_rows(self.path):
             match row:

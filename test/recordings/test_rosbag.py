@@ -1,0 +1,203 @@
+import shutil
+import sqlite3
+from contextlib import closing, suppress
+
+import numpy as np
+import pytest
+
+from mil_hand_detection.data import Joints
+from mil_hand_detection.errors import InputError
+from mil_hand_detection.images import decode_full
+from mil_hand_detection.reading import Reading
+from mil_hand_detection.recordings import Shot, open_recording
+
+PLAIN = ["mcap", "sqlite3", "ros1", "ros1mcap", "foxglove-unchunked"]
+PACKED = ["mcap-file", "mcap-message", "mcap-storage", "sqlite3-file", "sqlite3-message", "ros1-bz2", "ros1-lz4"]
+PACKED += ["ros1mcap-lz4", "foxglove-zstd"]
+
+
+def content(recording):
+    return [
+        (item.stamp, decode_full(item.message).tobytes())
+        if isinstance(item, Shot)
+        else (item.stamp, dict(zip(item.names, item.positions, strict=True)))
+        for item in recording
+    ]
+
+
+def expected(messages):
+    return [(stamp, what if isinstance(what, dict) else what.tobytes()) for _, _, stamp, what in messages]
+
+
+@pytest.mark.parametrize("kind", PLAIN + PACKED)
+def test_every_kind_gives_the_same_stream_as_a_folder_or_a_bare_file(bags, kind):
+    messages = bags.messages()
+    bag = bags.write(kind, messages)
+    for path in (bag, bags.file_of(bag)):
+        recording = open_recording(path)
+        assert content(recording) == content(recording) == expected(messages)
+        assert (recording.frame_count, recording.damage, recording.repaired_stamps) == (12, None, 0)
+
+
+@pytest.mark.parametrize("kind", ["mcap", "sqlite3", "ros1"])
+def test_split_files_without_metadata_are_read_in_the_order_of_their_numbers(bags, tmp_path, kind):
+    messages, folder = bags.messages(), tmp_path / "split #1?"
+    folder.mkdir()
+    for n in range(12):
+        part = bags.file_of(bags.write(kind, messages[3 * n : 3 * n + 3], f"part{n}"))
+        part.rename(folder / f"run_{n}{part.suffix}")
+    assert content(open_recording(folder)) == expected(messages)
+
+
+def test_a_part_that_the_metadata_lists_is_missed(bags):
+    bag = bags.write("mcap", bags.messages())
+    metadata = bag / "metadata.yaml"
+    metadata.write_text(metadata.read_text().replace("  - bag.mcap", "  - bag.mcap\n  - bag_1.mcap"))
+    assert "bag_1.mcap is missing" in open_recording(bag).damage
+
+
+@pytest.mark.parametrize("share", [0.2, 0.55, 0.9])
+@pytest.mark.parametrize("kind", PLAIN)
+def test_a_cut_file_gives_every_whole_frame(bags, kind, share):
+    messages = bags.messages(60)
+    file = bags.file_of(bag := bags.write(kind, messages))
+    kept = file.read_bytes()[: int(share * file.stat().st_size)]
+    file.write_bytes(kept)
+    # SQLite puts a frame's end last, as the others do, though not all of it in one piece.
+    whole = sum(bags.picture(n).tobytes()[-64:] in kept for n in range(60))
+
+    reading = Reading(open_recording(bag))
+    steps = list(reading.steps("", 64, joints=True))
+    assert whole - (kind == "sqlite3") <= len(steps) <= whole
+    assert all(np.array_equal(step.frame.image, bags.picture(n)) for n, step in enumerate(steps))
+    assert sum(len(step.joints) for step in steps) == 2 * (len(steps) - 1)
+    assert f"read {len(steps)} whole frames, as far as {(len(steps) - 1) / 15:.1f} s" in reading.notes()[0]
+
+
+@pytest.mark.parametrize("kind", PACKED)
+def test_a_cut_compressed_file_gives_what_can_be_unpacked(bags, kind):
+    messages = bags.messages(60)
+    file = bags.file_of(bag := bags.write(kind, messages))
+    file.write_bytes(file.read_bytes()[: int(0.7 * file.stat().st_size)])
+    recording = open_recording(bag)
+    found = [item for item in content(recording) if isinstance(item[1], bytes)]
+    assert len(found) >= 25
+    assert found == expected(messages[::3])[: len(found)]
+    assert "cut off" in recording.damage
+
+
+def test_a_long_sqlite_file_survives_the_loss_of_its_inner_pages(bags):
+    file = bags.file_of(bags.write("sqlite3", bags.messages(1200)))
+    file.write_bytes(file.read_bytes()[: file.stat().st_size // 10])
+    assert 110 <= len(open_recording(file).stamps()) <= 120
+
+
+def test_messages_left_in_sqlites_write_ahead_log_are_read(bags, tmp_path):
+    file = bags.file_of(bags.write("sqlite3", bags.messages()))
+    with closing(sqlite3.connect(file)) as recorder:
+        recorder.execute("PRAGMA journal_mode=WAL")
+        recorder.execute(
+            "INSERT INTO messages (topic_id, timestamp, data) SELECT topic_id, timestamp, data FROM messages"
+        )
+        recorder.commit()
+        shutil.copytree(file.parent, tmp_path / "killed", ignore=shutil.ignore_patterns("*-shm", "*.yaml"))
+    assert len(open_recording(tmp_path / "killed").stamps()) == 24
+
+
+def test_a_corrupt_chunk_costs_only_its_own_frames(bags):
+    file = bags.write("foxglove", bags.messages(30))
+    data = bytearray(file.read_bytes())
+    data[data.index(bags.picture(15).tobytes()) + 5] ^= 1
+    file.write_bytes(data)
+    recording = open_recording(file)
+    assert len(recording.stamps()) == 24
+    assert "damaged" in recording.damage
+
+
+@pytest.mark.parametrize("kind", [*PLAIN, "mcap-file", "ros1-lz4", "foxglove-zstd"])
+def test_damage_anywhere_is_a_message_and_never_a_crash(bags, kind):
+    tiny = [(*head, what if isinstance(what, dict) else what[:2, :2]) for *head, what in bags.messages(4)]
+    file = bags.file_of(bags.write(kind, tiny))
+    clean, rng, read = np.fromfile(file, np.uint8), np.random.default_rng(0), 0
+    used = np.flatnonzero((clean != 0) & (clean != 32))
+    for trial in range(120):
+        data = clean.copy()
+        data[(rng.choice(used, 2) + rng.integers(0, 3, 2)) % len(data)] = rng.integers(0, 256, 2)
+        data[: None if trial % 3 else rng.integers(len(data))].tofile(file)
+        with suppress(InputError):
+            read += len(list(Reading(open_recording(file), threads=1).steps("", 64, joints=True)))
+    assert read > 0
+
+
+def test_a_message_that_cannot_be_read_is_a_broken_frame_that_keeps_its_index(bags):
+    messages = bags.messages(3)
+    messages[3] = (*messages[3][:3], b"\0\1\0\0 not an image")
+    reading = Reading(open_recording(bags.write("mcap", messages)))
+    assert [step.shot.index for step in reading.steps("", 64)] == [0, 2]
+    assert reading.skipped == 1
+
+
+def test_several_cameras_are_listed_and_one_can_be_chosen(bags):
+    messages = bags.messages(2)
+    bag = bags.write("mcap", [*messages, ("/left/image", *messages[3][1:])])
+    with pytest.raises(InputError, match="--image-topic: /eye/image, /left/image"):
+        open_recording(bag)
+    with pytest.raises(InputError, match="no image topic /lft; it has /eye/image, /left/image"):
+        open_recording(bag, "/lft")
+    assert open_recording(bag, "left/image").frame_count == 1
+
+
+def test_joint_topics_are_merged_but_not_with_commands(bags):
+    time = 10**18
+    topics = {"/arm": {"r_elbow": 1.0}, "/head": {"neck": 2.0}, "/joint_commands": {"neck": 9.0}, "/rates": {"a": None}}
+    joints = [(topic, time + n, time + n, state) for n, (topic, state) in enumerate(topics.items())]
+    bag = bags.write("mcap", [*joints, *bags.messages(1)[:1]])
+    recording = open_recording(bag)
+    assert [state for _, state in content(recording)[:-1]] == [{"r_elbow": 1.0}, {"neck": 2.0}]
+    assert recording.unreadable_joints == 1
+    assert [state for _, state in content(open_recording(bag, joint_topic="/head"))[:-1]] == [{"neck": 2.0}]
+
+
+@pytest.mark.parametrize("kind", ["mcap", "sqlite3", "ros1"])
+def test_topics_that_were_written_one_after_another_are_interleaved(bags, kind):
+    messages = bags.messages()
+    assert content(open_recording(bags.write(kind, sorted(messages, key=lambda m: m[0])))) == expected(messages)
+
+
+@pytest.mark.parametrize("kind", ["mcap", "sqlite3", "ros1"])
+def test_the_runs_around_a_simulators_reset_stay_apart(bags, kind):
+    messages = bags.messages(20) + bags.messages(15)
+    assert content(open_recording(bags.write(kind, messages))) == expected(messages)
+
+
+@pytest.mark.parametrize(("given", "since"), [(0, 0), (123 * 10**9, 0), ("last", 15)])
+def test_zero_or_frozen_stamps_become_the_time_of_recording(bags, given, since):
+    messages = bags.messages()
+    stuck = {topic: stamp if given == "last" else given for topic, _, stamp, _ in messages[: since or None]}
+    faulty = messages[:since] + [(topic, time, stuck[topic], what) for topic, time, _, what in messages[since:]]
+    recording = open_recording(bags.write("mcap", faulty))
+    assert content(recording) == expected(messages)
+    assert recording.repaired_stamps == len(messages) - since
+
+
+def test_a_simulators_first_stamp_is_really_zero(bags):
+    messages = [("/image", 10**18 + n * 10**8, n * 10**8, bags.picture(n)) for n in range(3)]
+    assert open_recording(bags.write("mcap", messages)).stamps() == [0, 10**8, 2 * 10**8]
+
+
+def test_joints_split_over_messages_may_share_a_stamp(bags):
+    parts = [("/joints", 10**18 + n * 10**7, 5 + n // 2, {"ab"[n % 2]: 0.0}) for n in range(6)]
+    recording = open_recording(bags.write("mcap", parts + bags.messages(1)[:1]))
+    assert [item.stamp for item in recording if isinstance(item, Joints)] == [5, 5, 6, 6, 7, 7]
+
+
+def test_what_is_not_a_recording_is_named(bags, tmp_path):
+    with pytest.raises(InputError, match=r"holds no Image .* its topics are /joint_states"):
+        open_recording(bags.write("mcap", bags.messages()[1:3]))
+    with pytest.raises(InputError, match=r"did you mean .*bag\?"):
+        open_recording(tmp_path)
+    with pytest.raises(InputError, match="there is no recording"):
+        open_recording(tmp_path / "nothing")
+    (tmp_path / "empty.mcap").touch()
+    with pytest.raises(InputError, match="is empty"):
+        open_recording(tmp_path / "empty.mcap")
