@@ -30,7 +30,11 @@ void all_pairs(Rows centres, Rows bag, float* out, Step step) {
         tile.each([&](auto& sum, size_t c, size_t first) { store(&sums[c][first], sum); });
         for (size_t c = 0; c < height; ++c) {
           float* const to = out + (top + c) * bag.count + start;
-          width == Block::kInstances ? store(to, sums[c]) : void(std::copy_n(sums[c], width, to));
+          if (width == Block::kInstances) {  // a copy of known size needs no call
+            std::memcpy(to, sums[c], sizeof sums[c]);
+          } else {
+            std::copy_n(sums[c], width, to);
+          }
         }
       }
     }
