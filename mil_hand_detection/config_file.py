@@ -17,6 +17,7 @@ from mil_hand_detection.settings import Settings, Spec
 SETTINGS_MODULES = (
     "mil_hand_detection.config",
     "mil_hand_detection.nodes.options",
+    "mil_hand_detection.robots.options",
 )
 """Every module that declares `Settings`. None of them may import rclpy."""
 

@@ -11,11 +11,11 @@ from sensor_msgs.msg import CameraInfo, Image
 from mil_hand_detection.data import SECOND
 from mil_hand_detection.nodes.messages import packed, to_header, to_time
 from mil_hand_detection.nodes.parameters import declare
-from mil_hand_detection.nodes.robot_topics import CAMERA_INFO, RobotTopics
+from mil_hand_detection.nodes.robot_topics import RobotTopics
 from mil_hand_detection.robots.gazebo.simulator import TICK, Simulator
 from mil_hand_detection.robots.gazebo.world import camera_info
 from mil_hand_detection.robots.icub import CAMERA_FRAME
-from mil_hand_detection.robots.options import WorldSettings
+from mil_hand_detection.robots.options import CAMERA_INFO, SIMULATED_TARGETS, WorldSettings
 
 TRUTH = "/truth/segmentation"
 
@@ -25,7 +25,7 @@ class GazeboIcub(Node):
         super().__init__("gazebo_icub")
         settings = declare(self, WorldSettings())
         self._simulator = Simulator(settings)
-        self._topics = RobotTopics(self, self._simulator.command)
+        self._topics = RobotTopics(self, SIMULATED_TARGETS, self._simulator.command)
         self._topics.publish_limits(self._simulator.limits)
         self._time = self.create_publisher(Clock, "/clock", 10)
         self._info = self.create_publisher(CameraInfo, CAMERA_INFO, 10)

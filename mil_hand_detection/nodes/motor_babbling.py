@@ -3,7 +3,7 @@
 from typing import Any
 
 from rclpy.node import Node
-from rclpy.qos import qos_profile_sensor_data
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 
@@ -11,11 +11,13 @@ from mil_hand_detection.data import SECOND
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.nodes.messages import LATCHED
 from mil_hand_detection.nodes.parameters import declare
-from mil_hand_detection.nodes.robot_topics import JOINTS, LIMITS, TARGETS, positions
-from mil_hand_detection.robots.options import BabblingSettings
+from mil_hand_detection.nodes.robot_topics import LIMITS, positions
+from mil_hand_detection.robots.options import JOINTS, BabblingSettings
 from mil_hand_detection.robots.safety import GuardedBabbler
 
 PERIOD = 0.02
+ENCODERS = QoSProfile(depth=16, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""Deep enough for a message from every board, and too shallow to hold old ones."""
 
 
 class MotorBabbling(Node):
@@ -26,10 +28,11 @@ class MotorBabbling(Node):
         settings = declare(self, BabblingSettings())
         self._babbler = GuardedBabbler(settings)
         self._to_start = settings.babble
-        self._targets = self.create_publisher(JointState, TARGETS, 1)
-        self.create_subscription(JointState, JOINTS, self._measure, qos_profile_sensor_data)
-        self.create_subscription(JointState, LIMITS[0], lambda m: self._babbler.lower.update(positions(m)), LATCHED)
-        self.create_subscription(JointState, LIMITS[1], lambda m: self._babbler.upper.update(positions(m)), LATCHED)
+        self._targets = self.create_publisher(JointState, settings.targets_topic, 1)
+        self.create_subscription(JointState, JOINTS, self._measure, ENCODERS)
+        lower, upper = (settings.targets_topic + end for end in LIMITS)
+        self.create_subscription(JointState, lower, lambda m: self._babbler.lower.update(positions(m)), LATCHED)
+        self.create_subscription(JointState, upper, lambda m: self._babbler.upper.update(positions(m)), LATCHED)
         service = self.create_service(SetBool, "set_babbling", self._set_babbling)
         self.create_timer(PERIOD, self._step)
         if not settings.babble:

@@ -11,11 +11,10 @@ from mil_hand_detection.data import Image, Joints
 from mil_hand_detection.nodes.compat import image_message
 from mil_hand_detection.nodes.messages import LATCHED, packed, to_header
 from mil_hand_detection.robots.icub import CAMERA_FRAME
-from mil_hand_detection.robots.options import Limits
+from mil_hand_detection.robots.options import IMAGE, JOINTS, Limits
 
-IMAGE, CAMERA_INFO, JOINTS = "/camera/image_raw", "/camera/camera_info", "/joint_states"
-TARGETS = "/joint_targets"
-LIMITS = (f"{TARGETS}/lower_limits", f"{TARGETS}/upper_limits")
+LIMITS = ("/lower_limits", "/upper_limits")
+"""After the name of the targets' topic."""
 
 
 def positions(message: Any) -> dict[str, float]:
@@ -24,11 +23,11 @@ def positions(message: Any) -> dict[str, float]:
 
 
 class RobotTopics:
-    def __init__(self, node: Node, command: Callable[[dict[str, float]], None]) -> None:
+    def __init__(self, node: Node, targets: str, command: Callable[[dict[str, float]], None]) -> None:
         self._images = node.create_publisher(ImageMessage, IMAGE, 10)
         self._joints = node.create_publisher(JointState, JOINTS, 200)
-        self._limits = [node.create_publisher(JointState, topic, LATCHED) for topic in LIMITS]
-        node.create_subscription(JointState, TARGETS, lambda message: command(positions(message)), 1)
+        self._limits = [node.create_publisher(JointState, targets + end, LATCHED) for end in LIMITS]
+        node.create_subscription(JointState, targets, lambda message: command(positions(message)), 1)
 
     def publish_image(self, stamp: int, image: Image) -> None:
         self._images.publish(image_message(image, to_header(stamp, CAMERA_FRAME)))

@@ -11,7 +11,7 @@ from mil_hand_detection.errors import InputError
 from mil_hand_detection.nodes.parameters import declare
 from mil_hand_detection.nodes.robot_topics import RobotTopics
 from mil_hand_detection.robots import yarp as yarp_support
-from mil_hand_detection.robots.options import BridgeSettings, Limits
+from mil_hand_detection.robots.options import TARGETS, BridgeSettings, Limits
 
 CLOSE_SECONDS = 10.0
 
@@ -36,12 +36,14 @@ class YarpBridge(Node):
             self._topics.publish_joints(to_joints(stamp, names, item))
 
         yarp.Network.init()
-        self._topics = RobotTopics(self, self._command)
+        self._topics = RobotTopics(self, TARGETS, self._command)
         self._limits: Limits = {}
         boards = settings.boards()
         driven = boards if settings.drive else {}
         self._boards = [Board(port, names, settings.max_speed, self._reporter(port)) for port, names in driven.items()]
-        sources: dict[str, Any] = {settings.camera_port: (yarp.BufferedPortImageRgb, image)}
+        sources: dict[str, tuple[Any, Callable[[int, Any], None]]] = {
+            settings.camera_port: (yarp.BufferedPortImageRgb, image)
+        }
         sources |= {f"{port}/state:o": (yarp.BufferedPortVector, partial(encoders, n)) for port, n in boards.items()}
         readers = [Reader(port, *source, self._reporter(port)) for port, source in sources.items() if port]
         self._links = [*self._boards, *readers]

@@ -1,1 +1,1 @@
-"""The iCub in the loop: Gazebo, YARP and motor babbling. Only the modules of nodes import ROS."""
+"""The iCub in the loop: Gazebo, YARP and motor babbling. Their ROS nodes are in `nodes`."""

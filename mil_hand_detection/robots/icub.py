@@ -1,4 +1,4 @@
-"""The iCub's joint names, in the order of the axes of its YARP control boards."""
+"""The iCub's joint names, in the order of the axes of its YARP control boards, and its eye."""
 
 ARM_AXES = ("shoulder_pitch", "shoulder_roll", "shoulder_yaw", "elbow", "wrist_prosup", "wrist_pitch", "wrist_yaw")
 HAND_AXES = (
@@ -20,3 +20,12 @@ JOINT_NAMES: dict[str, tuple[str, ...]] = {
     "left_arm": tuple(f"l_{axis}" for axis in ARM_AXES + HAND_AXES),
 }
 """By the part's name in its port, as in /icub/right_arm/state:o. Those ports carry degrees."""
+
+FOCAL_LENGTH = 220 / 320
+"""Of a real eye, in image widths."""
+CAMERA_FRAME = "eye"
+
+
+def arm_patterns(side: str) -> tuple[str, ...]:
+    """The `arm_joints` of the right or left arm."""
+    return tuple(f"{side[0]}_{group}*" for group in ("shoulder", "elbow", "wrist"))

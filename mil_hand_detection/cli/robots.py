@@ -1,0 +1,110 @@
+"""`mil-hand sim`, `icub` and `record`."""
+
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mil_hand_detection.cli import options, printing
+from mil_hand_detection.errors import InputError
+from mil_hand_detection.nodes import NODES, require_ros
+
+REPORT_SECONDS = 10
+
+Model = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Resumed if it exists. By default a new one in ~/.ros/mil_hand.")
+]
+Room = Annotated[str | None, typer.Option(metavar="cluttered|plain", help="What the robot looks at (cluttered).")]
+Arm = Annotated[str | None, typer.Option(metavar="right|left", help="The arm that moves (right).")]
+Hand = Annotated[str | None, typer.Option(metavar="back|varied", help="The side of the hand in view (back).")]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="Seed of the room, the moves and the noise (0).")]
+
+
+def register(app: typer.Typer) -> None:
+    for command in (sim, record, icub):
+        app.command()(command)
+
+
+def sim(
+    model: Model = None,
+    room: Room = None,
+    arm: Arm = None,
+    hand: Hand = None,
+    seed: Seed = None,
+    gui: Annotated[bool, typer.Option("--gui", help="Show Gazebo's window.")] = False,
+    preset: options.Preset = None,
+    config: options.ConfigFile = None,
+) -> None:
+    """Let the iCub babble in Gazebo and learn its hand, until Ctrl-C."""
+    from mil_hand_detection.robots import gazebo, graphs
+
+    given = _given(config, model, room=room, arm=arm, hand=hand, seed=seed, gui=gui or None, preset=preset)
+    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    _run(graphs.simulated(given), graphs.SIMULATED_NODES, gazebo.missing())
+
+
+def icub(
+    model: Model = None,
+    babble: Annotated[bool, typer.Option("--babble", help="MOVE THE ROBOT. No collisions are checked.")] = False,
+    arm: Arm = None,
+    hand: Hand = None,
+    preset: options.Preset = None,
+    config: options.ConfigFile = None,
+) -> None:
+    """Learn the hand of a real iCub over YARP, until Ctrl-C."""
+    from mil_hand_detection.robots import graphs, yarp
+
+    given = _given(config, model, babble=babble or None, arm=arm, hand=hand, preset=preset)
+    _run(graphs.hardware(given), graphs.HARDWARE_NODES, yarp.missing())
+
+
+def record(
+    out: Annotated[Path, typer.Argument(metavar="FOLDER", help="Gets train, test, labels.csv and truth.csv.")],
+    train: Annotated[int, typer.Option(metavar="N", min=1, help="Frames to learn from, with joints.")] = 500,
+    test: Annotated[int, typer.Option(metavar="N", min=1, help="Later frames to test on, without joints.")] = 1000,
+    room: Room = None,
+    arm: Arm = None,
+    hand: Hand = None,
+    seed: Seed = None,
+    width: Annotated[int | None, typer.Option(metavar="PIXELS", help="Width of the 4:3 image (320).")] = None,
+    rate: Annotated[int | None, typer.Option(metavar="HZ", help="Frames a second (15).")] = None,
+    video: Annotated[bool, typer.Option("--video", help="Write videos and tables instead of bags.")] = False,
+) -> None:
+    """Record the iCub babbling in Gazebo, with the truth about its hand."""
+    from mil_hand_detection.robots.gazebo import recorder
+    from mil_hand_detection.robots.options import SIMULATED_BABBLING, BabblingSettings, WorldSettings
+
+    world = WorldSettings(**_given(room=room, arm=arm, seed=seed, width=width, rate=rate))
+    babbling = BabblingSettings(**SIMULATED_BABBLING, **_given(arm=arm, hand=hand, seed=seed))
+    recorder.record(
+        out, world, babbling, (train, test), video, lambda moments: printing.track(moments, "Recording", train + test)
+    )
+    printing.show({"Frames": f"{train} to learn from and {test} to test on", "Wrote": out})
+
+
+def _given(config: Path | None = None, model: Path | None = None, **flags: Any) -> dict[str, Any]:
+    from mil_hand_detection.config_file import read_parameters
+
+    flags["model_path"] = model and str(model.absolute())
+    return (read_parameters(config) if config else {}) | {k: value for k, value in flags.items() if value is not None}
+
+
+def _run(parameters: dict[str, Any], robot_nodes: Sequence[str], missing: str | None) -> None:
+    """A node that ends, ends them all: babbling must never come back by itself."""
+    if missing:
+        raise InputError(missing)
+    require_ros()
+    from mil_hand_detection.config_file import check_parameters
+    from mil_hand_detection.nodes.client import Client
+    from mil_hand_detection.nodes.graph import Graph
+    from mil_hand_detection.nodes.process import Stop
+
+    stop = Stop()
+    with Graph(check_parameters(parameters), [*robot_nodes, *NODES]) as graph, closing(Client(graph)) as client:
+        client.report("")
+        while not client.wait(lambda: stop, REPORT_SECONDS):
+            reports = {name: client.report(name) for name in ("self_labeller", "mil_trainer")}
+            printing.show({name: ", ".join(map(" ".join, report.items())) for name, report in reports.items()})

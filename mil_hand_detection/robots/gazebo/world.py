@@ -1,0 +1,64 @@
+"""Writes the world: the room, the robot, and the two cameras in its right eye."""
+
+import math
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import cv2
+import jinja2
+import numpy as np
+
+from mil_hand_detection.data import SECOND, Size
+from mil_hand_detection.robots.gazebo import truth
+from mil_hand_detection.robots.gazebo.room import REACH, furnish
+from mil_hand_detection.robots.gazebo.textures import SIDE, texture
+from mil_hand_detection.robots.icub import FOCAL_LENGTH
+from mil_hand_detection.robots.options import STEP, WorldSettings
+
+GAMMA = 1.6
+
+
+def camera_info(size: Size) -> dict[str, Any]:
+    """The fields of the eye's sensor_msgs/CameraInfo."""
+    (width, height), focal = size, FOCAL_LENGTH * size[0]
+    p = np.array([[focal, 0, (width - 1) / 2, 0], [0, focal, (height - 1) / 2, 0], [0, 0, 1, 0]])
+    matrices = {"d": np.zeros(5), "k": p[:, :3].ravel(), "r": np.eye(3).ravel(), "p": p.ravel()}
+    return {"width": width, "height": height, "distortion_model": "plumb_bob", **matrices}
+
+
+def write_world(settings: WorldSettings, robot: ElementTree.Element, folder: Path) -> Path:
+    """The SDF file, written into `folder` with its textures. The cameras are added to `robot`."""
+    random = np.random.default_rng(settings.seed)
+    things = furnish(settings.room == "cluttered", random)
+    pictures = [folder / f"{i}.png" if isinstance(thing.surface, str) else None for i, thing in enumerate(things)]
+    for thing, path in zip(things, pictures, strict=True):
+        if path:
+            side = round(SIDE * min(0.25 + 0.7 * max(thing.size), 1))  # Small things show a part, or it is a blur.
+            cv2.imwrite(str(path), texture(str(thing.surface), random)[:side, :side])
+    template = jinja2.Template(files(__package__).joinpath("world.sdf.jinja").read_text(), autoescape=True)
+    text = template.render(
+        things=zip(things, pictures, strict=True),
+        light=random.uniform([-1, -0.5, -1], [-0.5, 0.5, -0.6]),
+        step=STEP / 1e9,
+        rate=SECOND / (settings.period + 1000),
+        gui=settings.gui,
+        width=settings.size[0],
+        height=settings.size[1],
+        field=2 * math.atan(0.5 / FOCAL_LENGTH),
+        truth_width=truth.SIZE[0],
+        truth_height=truth.SIZE[1],
+        truth_field=2 * math.atan(0.5 / FOCAL_LENGTH * truth.SIZE[0] / truth.VIEW[0]),
+        reach=REACH,
+    )
+    sdf = ElementTree.fromstring(text)
+    (world,), (eye,) = sdf, robot.findall("link[@name='eyes_tilt_frame']")
+    for sensor in world.findall("sensor"):
+        world.remove(sensor)
+        eye.append(sensor)
+    world.append(robot)
+    for shade in world.iterfind(".//material/diffuse"):  # Colours are given as on a screen; Gazebo's are linear.
+        shade.text = " ".join(str(float(value) ** GAMMA) for value in str(shade.text).split())
+    ElementTree.ElementTree(sdf).write(folder / "world.sdf")
+    return folder / "world.sdf"

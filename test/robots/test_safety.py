@@ -1,0 +1,90 @@
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mil_hand_detection.errors import InputError
+from mil_hand_detection.robots.options import BabblingSettings
+from mil_hand_detection.robots.safety import LONGEST_STEP, GuardedBabbler, approach
+
+POSE = {name: sum(ends) / 2 for name, ends in BabblingSettings().ranges().items()}
+
+
+@pytest.fixture
+def ready():
+    babbler = GuardedBabbler(BabblingSettings())
+    babbler.lower, babbler.upper = dict.fromkeys(POSE, -3.0), dict.fromkeys(POSE, 3.0)
+    babbler.measure(POSE, 0)
+    return babbler
+
+
+def follow(babbler, start, end, change=lambda pose: pose, pose=POSE):
+    """The targets while a robot follows them, and its encoders say `change(pose)`."""
+    targets = []
+    for tick in range(round(start * 50), round(end * 50)):
+        babbler.measure(change(pose), tick / 50)
+        if target := babbler.step(tick / 50):
+            targets.append(pose := target)
+    return targets
+
+
+def test_it_moves_only_between_start_and_stop(ready):
+    assert not follow(ready, 0, 1)
+    ready.start(1)
+    targets = follow(ready, 1, 3)
+    assert targets[0] == POSE and targets[-1] != POSE
+    ready.stop("disabled")
+    assert not follow(ready, 3, 4)
+
+
+def test_it_starts_again_from_where_the_robot_is_by_then(ready):
+    ready.start(0)
+    follow(ready, 0, 2)
+    ready.stop("disabled")
+    moved = POSE | {"r_elbow": 0.5}
+    ready.measure(moved, 5)
+    ready.start(5)
+    assert ready.step(5.02) == moved
+
+
+def test_it_does_not_start_blind(ready):
+    with pytest.raises(InputError, match=r"encoders of neck_pitch, .* are silent"):
+        ready.start(1)
+    del ready.upper["r_elbow"]
+    with pytest.raises(InputError, match="limits of r_elbow;"):
+        ready.start(0)
+    assert ready.step(0) is None
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        (lambda pose: {name: angle for name, angle in pose.items() if name != "r_elbow"}, "r_elbow are silent"),
+        (lambda pose: pose | {"neck_yaw": math.nan}, "neck_yaw are silent"),
+        (lambda pose: POSE, "off its target"),
+    ],
+)
+def test_a_fault_stops_it_for_good(ready, change, reason):
+    ready.start(0)
+    targets = follow(ready, 0, 10, change)
+    assert reason in ready.stopped
+    assert 0 < len(targets) <= (16 if "silent" in reason else 250)
+    assert not follow(ready, 10, 11)
+
+
+@pytest.mark.parametrize("jump", [60, -60])
+def test_a_stall_or_a_jump_of_the_clock_is_no_jump_of_the_robot(ready, jump):
+    ready.start(0)
+    before = follow(ready, 0, 1)[-1]
+    ready.measure(before, jump)
+    after = ready.step(jump)
+    assert max(abs(after[name] - before[name]) for name in POSE) <= math.radians(30 * LONGEST_STEP)
+
+
+@given(st.floats(-200, 200), st.floats(-1e9, 1e9), st.floats(0, 5))
+def test_a_step_is_short_and_never_leads_further_out(position, target, reach):
+    step = approach(position, target, (-10, 20), reach)
+    assert abs(step - position) <= reach + 1e-9
+    assert min(position, -10) <= step <= max(position, 20)
+    assert approach(position, target, (-10, 20), 1000) == min(max(target, -10), 20)

@@ -1,0 +1,93 @@
+"""A YARP network of the tests' own, on loopback: a real name server and YARP's fake devices."""
+
+import socket
+import subprocess
+import time
+from contextlib import ExitStack, closing
+
+import pytest
+
+from mil_hand_detection.nodes.graph import Graph
+from mil_hand_detection.robots import yarp as yarp_support
+
+
+class Lab:
+    def __init__(self, port, log, cleanup):
+        self.port, self.log, self.cleanup = port, log, cleanup
+
+    def start(self, *command):
+        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        self.cleanup.callback(lambda: (process.kill(), process.wait()))
+        return process
+
+    def name_server(self):
+        import yarp
+
+        server = self.start("yarpserver", "--ip", "127.0.0.1", "--socket", self.port, "--read")
+        deadline = time.monotonic() + 60
+        while not yarp.Network.checkNetwork(2.0):
+            assert time.monotonic() < deadline and server.poll() is None
+            time.sleep(0.2)
+        return server
+
+    def device(self, wrapper, device, name, *options):
+        bundle = "--device", "deviceBundler", "--wrapper_device", wrapper, "--attached_device", device
+        return self.start("yarpdev", *bundle, "--name", name, *options)
+
+    def camera(self, width=320):
+        size = "--width", width, "--height", 240
+        return self.device("frameGrabber_nws_yarp", "fakeFrameGrabber", "/icub/cam/right", *size, "--period", 0.033)
+
+    def board(self, part, axes, low=-100.0, high=100.0):
+        limits = "--LIMITS::Min", f"({f' {low}' * axes})", "--LIMITS::Max", f"({f' {high}' * axes})"
+        options = "--period", 0.01, "--GENERAL::Joints", axes, *limits
+        return self.device("controlBoard_nws_yarp", "fakeMotionControl", f"/icub/{part}", *options)
+
+    def remote(self, part):
+        """The board as any other YARP program sees it."""
+        import yarp
+
+        self.client.until(lambda: yarp.Network.exists(f"/icub/{part}/rpc:i"), f"the board {part}")
+        options = yarp.Property()
+        options.fromString(f"(device remote_controlboard) (remote /icub/{part}) (local /test/{part})")
+        driver = yarp.PolyDriver()
+        self.client.until(lambda: driver.open(options), f"a connection to {part}")
+        self.cleanup.callback(driver.close)
+        return driver
+
+    def nodes(self, *names, **parameters):
+        from mil_hand_detection.nodes.client import Client
+
+        self.graph = self.cleanup.enter_context(Graph(parameters, names, log=self.log))
+        self.client = self.cleanup.enter_context(closing(Client(self.graph)))
+        return self.client
+
+    def says(self, text, times=1):
+        self.client.until(lambda: self.log.read_text().count(text) >= times, repr(text))
+
+
+@pytest.fixture(scope="session")
+def yarp_port(tmp_path_factory):
+    """YARP reads its name server's address once in a process."""
+    if reason := yarp_support.missing():
+        pytest.skip(reason)
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    folder = tmp_path_factory.mktemp("yarp")
+    (folder / "yarp.conf").write_text(f"127.0.0.1 {port} yarp\n")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("YARP_CONFIG_HOME", "YARP_DATA_HOME", "YARP_RUNTIME_DIR"):
+            patch.setenv(name, str(folder))
+        for name, value in {"YARP_NAMESPACE": "/root", "YARP_IP": "127.0.0.1", "YARP_QUIET": "1"}.items():
+            patch.setenv(name, value)
+        import yarp
+
+        yarp.Network.init()
+        yield port
+
+
+@pytest.fixture
+def lab(yarp_port, domain, tmp_path):
+    with ExitStack() as cleanup:
+        yield Lab(yarp_port, tmp_path / "nodes.log", cleanup)
+    print((tmp_path / "nodes.log").read_text()[-3000:])
