@@ -1,4 +1,4 @@
-// The weak learner cache: a bounded, uniform sample of the instances in all positive bags so far.
+// The weak learner cache: the latest instances of positive bags, as centres for new balls.
 #pragma once
 
 #include <array>
@@ -13,12 +13,9 @@ class Cache {
   Cache(size_t capacity, size_t length)
       : capacity_(capacity), length_(length), instances_(capacity * length) {}
 
-  // Reservoir sampling (Vitter's algorithm R).
-  void add(Rows bag, Random& random) {
-    for (size_t i = 0; i < bag.count; ++i, ++seen_[0]) {
-      const size_t slot = seen_[0] < capacity_ ? seen_[0] : random.below(seen_[0] + 1);
-      if (slot < capacity_) std::copy_n(bag[i], length_, &instances_[slot * length_]);
-    }
+  void add(Rows bag) {
+    for (size_t i = 0; i < bag.count; ++i, ++seen_[0])
+      std::copy_n(bag[i], length_, &instances_[seen_[0] % capacity_ * length_]);
   }
 
   Rows rows() const { return {instances_.data(), std::min<size_t>(seen_[0], capacity_), length_}; }

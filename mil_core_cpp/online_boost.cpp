@@ -20,20 +20,20 @@ OnlineBoost::Sizes::Sizes(long long length, long long selectors, long long balls
           "the learner would take more than 512 MiB: lower selectors, balls, history or cache");
 }
 
-OnlineBoost::OnlineBoost(const Sizes& sizes, std::uint64_t seed)
+OnlineBoost::OnlineBoost(const Sizes& sizes, std::uint64_t seed, double prior)
     : length_(sizes.length),
       random_{seed},
       cache_(sizes.cache, sizes.length),
       selectors_(sizes.selectors, sizes.balls, sizes.history, sizes.length),
-      right_(sizes.selectors, Selectors::kPrior),
-      wrong_(sizes.selectors, Selectors::kPrior) {}
+      right_(sizes.selectors, prior),
+      wrong_(sizes.selectors, prior) {
+  require(prior >= kLightest && prior <= kHeaviest, "prior must be from 1e-15 to 1e14");
+}
 
 void OnlineBoost::update(Rows bag, bool positive) {
-  const bool had_balls = !cache_.empty();
-  if (positive) cache_.add(bag, random_);
+  if (positive) cache_.add(bag);
   if (cache_.empty()) return;
-  if (!had_balls) selectors_.fill(cache_, random_);
-  selectors_.measure(bag);
+  selectors_.measure(bag, cache_, random_);
 
   vectorised([&](auto set) {
     double weight = 1;
@@ -56,7 +56,7 @@ StrongClassifier OnlineBoost::strong() const {
 void OnlineBoost::check() const {
   cache_.check(), selectors_.check();
   for (size_t n = 0; n < right_.size(); ++n)
-    require(right_[n] >= Selectors::kPrior && wrong_[n] >= Selectors::kPrior && right_[n] + wrong_[n] < 1e100,
+    require(right_[n] >= kLightest && wrong_[n] >= kLightest && right_[n] + wrong_[n] < 1e100,
             "a selector's error is impossible");
 }
 

@@ -14,7 +14,11 @@ class OnlineBoost {
     size_t length, selectors, balls, history, cache;
   };
 
-  OnlineBoost(const Sizes& sizes, std::uint64_t seed);
+  // Each selector starts with the weight `prior` as both right and wrong. From the paper's 0, a few
+  // consecutive frames would take nearly all the weight from the selectors that follow.
+  static constexpr double kPrior = 2000;
+
+  OnlineBoost(const Sizes& sizes, std::uint64_t seed, double prior = kPrior);
 
   void update(Rows bag, bool positive);
   StrongClassifier strong() const;

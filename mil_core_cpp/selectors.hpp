@@ -9,9 +9,6 @@ namespace mil {
 // All pools share their arrays, so that one pass of the kernel measures a bag for every ball.
 class Selectors {
  public:
-  // The weight that a ball starts with as both right and wrong. From 0, one bag would make it perfect.
-  static constexpr double kPrior = 1;
-
   Selectors(size_t count, size_t pool, size_t history, size_t length)
       : pool_(pool),
         stride_(round_up(pool, kGroup)),
@@ -19,9 +16,9 @@ class Selectors {
         balls_(count * stride_, history),
         centres_(count * pool * length),
         distances_(count * pool + kGroup),
-        right_(count * pool, kPrior),
-        wrong_(count * pool, kPrior),
-        sleep_(count * pool),
+        right_(count * pool),
+        wrong_(count * pool),
+        filled_(count),
         chosen_(count) {}
 
   size_t count() const { return chosen_.size(); }
@@ -30,39 +27,36 @@ class Selectors {
   }
   float radius(size_t selector) const { return balls_.radii[selector * stride_ + chosen_[selector]]; }
 
-  // Gives every ball its first centre.
-  void fill(const Cache& cache, Random& random) {
-    for (size_t ball = 0; ball < sleep_.size(); ++ball)
-      std::copy_n(cache.draw(random), length_, &centres_[ball * length_]);
+  // Makes `bag` the one that `learn` uses. A pool starts with one ball and gains one with each bag, because
+  // filling it at once would take all its centres from the first positive bag.
+  void measure(Rows bag, const Cache& cache, Random& random) {
+    for (size_t selector = 0; selector < count(); ++selector)
+      if (filled_[selector] == 0) renew(selector, filled_[selector]++, cache.draw(random));
+    bag_distances({centres_.data(), right_.size(), length_}, bag, distances_.data());
   }
-
-  // Makes `bag` the one that `learn` uses.
-  void measure(Rows bag) { bag_distances({centres_.data(), sleep_.size(), length_}, bag, distances_.data()); }
 
   // The learning principle. Returns whether the selector now classifies the bag rightly.
   template <class Set>
   bool learn(size_t selector, bool positive, float weight, const Cache& cache, Random& random) {
-    const size_t first = selector * pool_;
-    const float *distances = &distances_[first], *radii = &balls_.radii[selector * stride_];
-    for (size_t i = 0; i < pool_; i += Set::kLanes)
-      balls_.learn<Set::kLanes>(selector * stride_ + i, distances + i, positive ? weight : -weight);
+    const size_t filled = filled_[selector];
+    const float *distances = &distances_[selector * pool_], *radii = &balls_.radii[selector * stride_];
+    double *right = &right_[selector * pool_], *wrong = &wrong_[selector * pool_];
 
-    size_t best = chosen_[selector], worst = pool_;
-    double least = 2, most = -1;
-    for (size_t i = 0; i < pool_; ++i) {
-      const size_t ball = first + i;
-      ((distances[i] <= radii[i]) == positive ? right_ : wrong_)[ball] += weight;
-      if (sleep_[ball] > 0 && --sleep_[ball] > 0) continue;
-      const double error = wrong_[ball] / (right_[ball] + wrong_[ball]);
-      if (error < least) least = error, best = i;
-      if (error >= most) most = error, worst = i;
+    for (size_t i = 0; i < filled; i += Set::kLanes)
+      balls_.learn<Set::kLanes>(selector * stride_ + i, distances + i, positive ? weight : -weight);
+    for (size_t i = 0; i < filled; ++i) {
+      const double earned = (distances[i] <= radii[i]) == positive ? weight : 0;
+      right[i] += earned, wrong[i] += weight - earned;
     }
+
+    // The best has the lowest error if the bags that came before a ball count as half right and half wrong.
+    // By its own bags alone, a new ball would win with its first.
+    const size_t best = last_highest(filled, [&](size_t i) { return right[i] - wrong[i]; });
+    const size_t worst =
+        filled < pool_ ? filled_[selector]++
+                       : last_highest(pool_, [&](size_t i) { return wrong[i] / (right[i] + wrong[i]); });
     chosen_[selector] = best;
-    if (worst != pool_ && worst != best) {
-      std::copy_n(cache.draw(random), length_, &centres_[(first + worst) * length_]);
-      balls_.forget(selector * stride_ + worst);
-      right_[first + worst] = wrong_[first + worst] = kPrior, sleep_[first + worst] = pool_ / 2;
-    }
+    if (worst != best) renew(selector, worst, cache.draw(random));
     return (distances[best] <= radii[best]) == positive;
   }
 
@@ -70,25 +64,41 @@ class Selectors {
   void each_array(Visit visit) {
     balls_.each_array(visit);
     visit("centres", centres_), visit("ball_right", right_), visit("ball_wrong", wrong_);
-    visit("sleep", sleep_), visit("chosen", chosen_);
+    visit("filled", filled_), visit("chosen", chosen_);
   }
 
   void check() const {
     balls_.check();
     require(all_usable(centres_.data(), centres_.size()), "a centre is not finite");
-    for (size_t ball = 0; ball < sleep_.size(); ++ball)
-      require(right_[ball] > 0 && wrong_[ball] > 0 && right_[ball] + wrong_[ball] < 1e100,
+    for (size_t ball = 0; ball < right_.size(); ++ball)
+      require(right_[ball] >= 0 && wrong_[ball] >= 0 && right_[ball] + wrong_[ball] < 1e100,
               "a ball's error is impossible");
-    for (const auto ball : chosen_)
-      require(ball < pool_, "a selector has chosen a ball that it does not have");
+    for (size_t selector = 0; selector < count(); ++selector)
+      require(filled_[selector] <= pool_ && chosen_[selector] < pool_,
+              "a selector names a ball that it does not have");
   }
 
  private:
+  template <class Value>
+  static size_t last_highest(size_t count, Value value) {
+    size_t found = 0;
+    double highest = value(0);
+    for (size_t i = 1; i < count; ++i)
+      if (const double candidate = value(i); candidate >= highest) highest = candidate, found = i;
+    return found;
+  }
+
+  void renew(size_t selector, size_t ball, const float* centre) {
+    std::copy_n(centre, length_, &centres_[(selector * pool_ + ball) * length_]);
+    balls_.forget(selector * stride_ + ball);
+    right_[selector * pool_ + ball] = wrong_[selector * pool_ + ball] = 0;
+  }
+
   size_t pool_, stride_, length_;
   Balls balls_;
   Array<float> centres_, distances_;
-  Array<double> right_, wrong_;
-  Array<std::uint32_t> sleep_, chosen_;
+  Array<double> right_, wrong_;           // the weight that each ball has classified so
+  Array<std::uint32_t> filled_, chosen_;  // for each pool, how many balls it has and which is its best
 };
 
 }  // namespace mil

@@ -29,7 +29,10 @@ def nearest(centres: _Floats, bag: _Floats) -> tuple[_Floats, NDArray[np.int32]]
 class OnlineBoost:
     """The paper's Tables I to III. Threads may share one."""
 
-    def __init__(self, length: int, selectors: int, balls: int, history: int, cache: int, seed: int) -> None: ...
+    def __init__(
+        self, length: int, selectors: int, balls: int, history: int, cache: int, seed: int, prior: float = 2000
+    ) -> None:
+        """`prior` is the weight that each selector starts with as both right and wrong."""
     def update(self, bag: _Floats, positive: bool) -> None: ...
     def strong(self) -> tuple[_Floats, _Floats, _Floats]:
         """Centres (k x d), Euclidean radii and alphas. All alphas are 0 before the first positive instance."""
@@ -60,3 +63,19 @@ class BatchBoost:
         """
 
 def surf(grey: NDArray[np.uint8], max_points: int) -> tuple[_Floats, _Floats]: ...
+
+class SoftBoost:
+    """Boosting of soft balls on unit descriptors, with refinement and replay. Threads may share one."""
+
+    PRIOR: float
+    """The log odds of an instance that lies in no ball."""
+    SCORED: int
+    """A bag's score is the mean log odds of this many best instances."""
+
+    def __init__(self, length: int, selectors: int, balls: int, seed: int) -> None: ...
+    def update(self, bag: _Floats, positive: bool, marks: NDArray[np.int8]) -> None:
+        """Marks are 1 on the target, -1 off it, 0 if unknown. With no 1, a positive bag's target is among the 0s."""
+    def strong(self) -> tuple[_Floats, _Floats, _Floats, float]:
+        """Centres (k x d), Euclidean radii, votes on `radius**2 - distance**2`, and the threshold on the score."""
+    def state(self) -> dict[str, NDArray[Any]]: ...
+    def restore(self, state: dict[str, NDArray[Any]]) -> None: ...

@@ -57,8 +57,8 @@ py::tuple to_tuple(const StrongClassifier& strong, size_t length) {
 class SharedOnlineBoost {
  public:
   SharedOnlineBoost(long long length, long long selectors, long long balls, long long history,
-                    long long cache, std::uint64_t seed)
-      : sizes_(length, selectors, balls, history, cache), boost_(sizes_, seed) {}
+                    long long cache, std::uint64_t seed, double prior)
+      : sizes_(length, selectors, balls, history, cache), boost_(sizes_, seed, prior) {}
 
   void update(const FloatArray& array, bool positive) {
     const Rows bag = checked_rows(array, "the bag", sizes_.length);
@@ -121,8 +121,9 @@ void bind_boosting(pybind11::module_& module) {
   module.def("nearest", &nearest_instances, "centres"_a, "bag"_a);
 
   py::class_<SharedOnlineBoost>(module, "OnlineBoost")
-      .def(py::init<long long, long long, long long, long long, long long, std::uint64_t>(), "length"_a,
-           "selectors"_a, "balls"_a, "history"_a, "cache"_a, "seed"_a)
+      .def(py::init<long long, long long, long long, long long, long long, std::uint64_t, double>(),
+           "length"_a, "selectors"_a, "balls"_a, "history"_a, "cache"_a, "seed"_a,
+           "prior"_a = OnlineBoost::kPrior)
       .def("update", &SharedOnlineBoost::update, "bag"_a, "positive"_a)
       .def("strong", &SharedOnlineBoost::strong)
       .def("state", &SharedOnlineBoost::state)
