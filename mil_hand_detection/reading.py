@@ -24,6 +24,8 @@ MOST_THREADS = 4
 """By default. With more, they would wait for the one thread that labels and learns."""
 AHEAD = 4
 """Frames that each thread may be ahead by."""
+_NEAR_JOINTS = 10_000
+"""While the camera is silent, only this many joint messages are kept from each end of the gap."""
 
 
 def untracked(items: Iterable[T], doing: str, total: int | None) -> Iterable[T]:
@@ -139,6 +141,8 @@ class Reading:
         for _, item in self.recording.timed(joints):
             if isinstance(item, Joints):
                 before.append(item)
+                if len(before) > 3 * _NEAR_JOINTS:
+                    del before[_NEAR_JOINTS:-_NEAR_JOINTS]
             else:
                 yield before, item
                 before = []

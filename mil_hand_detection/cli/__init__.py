@@ -1,6 +1,7 @@
 """The `mil-hand` command. These modules only parse and print, and import heavy ones inside a command."""
 
 import os
+import signal
 import sys
 
 import typer
@@ -28,6 +29,7 @@ def create_app() -> typer.Typer:
 def main() -> None:
     # We work on several frames at once. The libraries' own pools, which start on import, would only compete.
     os.environ.update(dict.fromkeys(_THREAD_POOLS, "1"))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # As on Ctrl-C, temporary files are removed.
     try:
         create_app()(prog_name="mil-hand")
     except InputError as error:

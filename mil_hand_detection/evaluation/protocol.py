@@ -1,8 +1,10 @@
 """The experiments of the paper's section V: given and self-made labels, recorded and shuffled, online and batch."""
 
+import errno
 import tempfile
 from collections import deque
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,7 +52,7 @@ def evaluate(
     if given is None:
         require_joints(train.recording)
     extractor = create_extractor(config)
-    with tempfile.TemporaryDirectory(prefix="mil-hand-") as folder:
+    with _scratch_folder() as folder:
         train_bags, test_bags = (BagStore(Path(folder, name), extractor.length) for name in ("train", "test"))
         label_sets, self_labels, notes = _read_training(config, extractor, train, train_bags, given)
         deque(test_bags.filled_by(test.steps("Describing test frames", config.working_size, extractor)), maxlen=0)
@@ -80,6 +82,19 @@ def evaluate(
         notes.append("the test recording is the training recording, so these figures flatter the learner")
     notes += [f"{reading.recording.path}: {note}" for reading in (train, test) for note in reading.notes()]
     return Evaluation(config, train, test, results, self_labels, shown, examples, notes)
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[str]:
+    try:
+        with tempfile.TemporaryDirectory(prefix="mil-hand-") as folder:
+            yield folder
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise InputError(
+            f"{tempfile.gettempdir()} has no room for the features; set TMPDIR to another folder"
+        ) from error
 
 
 def _read_training(

@@ -16,7 +16,8 @@ class JointTable:
 
     def __init__(self, path: Path) -> None:
         self.table = table = Table(path)
-        self._columns = [place for place, name in enumerate(table.columns) if name not in ("stamp", "frame", "")]
+        named = (place for place, name in enumerate(table.columns) if name not in ("stamp", "frame", ""))
+        self._columns = [place for place in named if not table.holds_text(place)]
         self._names = tuple(table.headings[place] for place in self._columns)
         if not self._names:
             raise InputError(f"{path} has no joints: it needs a column for each, headed by the joint's name")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, pairwise
 from pathlib import Path
@@ -34,6 +34,7 @@ class _Message:
     run: int
     time: int
     content: Any
+    repaired: bool = False
 
 
 class Rosbag(Recording):
@@ -61,11 +62,14 @@ class Rosbag(Recording):
         self.repaired_stamps = self.unreadable_joints = 0
         streams = [self._shots(), *(self._joints(topic) for topic in self.joint_topics if joints)]
         heads = {stream: head for stream in streams if (head := next(stream, None))}
+        camera = None
         while heads:
             # By time, as some tools write one topic after another; but across a jump, by place in the file.
             by_time = len({message.run for message, _ in heads.values()}) == 1
             stream = min(heads, key=lambda s: (heads[s][0].time if by_time else 0, heads[s][0].place))
-            yield heads[stream][0].time, heads[stream][1]
+            message, item = heads[stream]
+            camera = heads.get(streams[0], camera)
+            yield message.time, _on_cameras_clock(message, item, *camera) if camera else item
             if head := next(stream, None):
                 heads[stream] = head
             else:
@@ -108,7 +112,8 @@ class Rosbag(Recording):
                 elif (second, second_source) == (given, source):
                     stamp = message.time
             first = False
-            self.repaired_stamps += stamp != given and message.content is not None
+            message.repaired = stamp != given and message.content is not None
+            self.repaired_stamps += message.repaired
             yield message, stamp
 
     def _messages(self, name: str) -> Iterator[_Message]:
@@ -125,6 +130,14 @@ class Rosbag(Recording):
                     packed = not ros1 and data[:4] == ZSTD_MAGIC
                     content = read(unpack(data, "zstd") if packed else data, self._types[name])
                 yield _Message((number, *place), run, time, content)
+
+
+def _on_cameras_clock(message: _Message, item: Shot | Joints, picture: _Message, shot: Shot | Joints) -> Shot | Joints:
+    """If only one of camera and joints has stamps, the recorder's clock is all that the two have in common."""
+    stamp = shot.stamp + message.time - picture.time
+    if (message.repaired or picture.repaired) and abs(item.stamp - stamp) > SECOND and message.run == picture.run:
+        return replace(item, stamp=stamp)
+    return item
 
 
 def _stamp_and_source(message: _Message) -> tuple[int, str]:

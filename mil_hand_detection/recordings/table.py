@@ -101,6 +101,11 @@ class Table:
             raise self.error(row, f"{self.headings[column]} must be a number, not {row.cells[column]!r:.40}")
         return Decimal(text)
 
+    def holds_text(self, column: int) -> bool:
+        """Whether a column begins with words and no numbers, as one of remarks does."""
+        cells = [cell for row in islice(self.rows(), 50) if (cell := row.cells[column]).lower() not in BLANK]
+        return bool(cells) and all(cell[0].isalpha() for cell in cells)
+
     def key_of(self, row: Row) -> Decimal:
         """The row's stamp, in the table's unit, or its frame."""
         column = self.column(self.key) or 0

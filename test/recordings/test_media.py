@@ -89,7 +89,7 @@ def test_an_mp4_without_its_index_is_explained(tmp_path):
         "\ufeffArm log\r\n\r\nTime (s);r_elbow;Neck;\r\n0;0,5;1;\r\n;;;\r\n0,1;0,25;2;\r\n",
         "stamp_ms,r_elbow,Neck\n0,0.5,1\n100,0.25,2\n",
         "r_elbow,Neck,timestamp\n0.5,1,0\n0.25,2,100000000\n",
-        "frame,r_elbow,Neck\n0,0.5,1\n1,0.25,2\n",
+        "frame,r_elbow,Neck,Remarks\n0,0.5,1,\n1,0.25,2,checked\n",
     ],
 )
 def test_joints_come_from_the_table_beside_the_video(tmp_path, table):

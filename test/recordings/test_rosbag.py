@@ -180,6 +180,14 @@ def test_zero_or_frozen_stamps_become_the_time_of_recording(bags, given, since):
     assert recording.repaired_stamps == len(messages) - since
 
 
+@pytest.mark.parametrize("unstamped", ["/eye/image", "/joint_states"])
+def test_a_topic_without_stamps_keeps_in_step_with_one_on_the_robots_own_clock(bags, unstamped):
+    messages = bags.messages()
+    faulty = [(topic, time, (topic != unstamped) * (time - 10**18), what) for topic, time, _, what in messages]
+    stamps = [item.stamp for item in open_recording(bags.write("mcap", faulty))]
+    assert np.diff(stamps).tolist() == np.diff([time for _, time, _, _ in messages]).tolist()
+
+
 def test_a_simulators_first_stamp_is_really_zero(bags):
     messages = [("/image", 10**18 + n * 10**8, n * 10**8, bags.picture(n)) for n in range(3)]
     assert open_recording(bags.write("mcap", messages)).stamps() == [0, 10**8, 2 * 10**8]
