@@ -42,6 +42,7 @@ def run(
     """Run the four ROS 2 nodes until Ctrl-C. All that follows --ros-args goes to each of them."""
     from mil_hand_detection.config_file import read_parameters
     from mil_hand_detection.nodes.graph import Graph
+    from mil_hand_detection.nodes.names import checked_name
     from mil_hand_detection.nodes.options import NodeOptions
     from mil_hand_detection.nodes.process import Stop
 
@@ -58,6 +59,7 @@ def run(
 
     # Each node would refuse these too, but then the user would read it four times.
     options.new_config(settings)
+    checked_name(namespace.strip("/") or "root", "namespace")
     path = NodeOptions.among(parameters).model_file
     if path and (detect_only or path.exists()):
         from mil_hand_detection.learning.model_file import load_model
@@ -103,7 +105,9 @@ def replay(
             player.play(rate, pace, track=lambda shots: printing.track(shots, "Replaying", source.frame_count))
             if not loop:
                 break
+        seconds = time.monotonic() - start
         if pace:
-            player.wait_for_labels()
+            player.pace.wait_for_labels()
+        player.wait_for_delivery()
         printing.warn([source.damage] if source.damage else [])
-        printing.show({"Frames": f"{player.frames} on {topic} in {time.monotonic() - start:.1f} s"})
+        printing.show({"Frames": f"{player.frames} on {topic} in {seconds:.1f} s"})

@@ -97,11 +97,11 @@ class Client:
         return future.result()
 
     @contextmanager
-    def player(self, recording: Recording) -> Iterator[Player]:
-        """A player that all the graphs' nodes are ready for."""
+    def player(self, recording: Recording, nodes: int = 0) -> Iterator[Player]:
+        """A player that all the graphs' nodes, and `nodes` others, are ready for."""
         with closing(Player(self.node, self.wait, recording)) as player:
             self.report("")
-            if not player.wait_for_nodes(sum(len(graph.processes) for graph in self.graphs), PATIENCE):
+            if not player.wait_for_nodes(nodes + sum(len(graph.processes) for graph in self.graphs), PATIENCE):
                 raise InputError(f"the nodes were not ready in {PATIENCE:g} s; their reports: {self._reports}")
             yield player
 
@@ -109,14 +109,14 @@ class Client:
         """Replay as fast as the nodes go without loss, and return when the trainer has had the last self-label."""
         with self.player(recording) as player:
             player.play(track=track)
-            if not player.wait_for_labels():
+            if not player.pace.wait_for_labels():
                 raise InputError(f"the last label did not reach the trainer; the nodes' reports: {self._reports}")
 
     def detect(self, recording: Recording, track: Track = iter) -> list[Detection]:
         """A detection for each whole frame. Call `set_learning` first if the model must not change."""
         with self.listening(msg.Detection, _DETECTION) as found, self.player(recording) as player:
             player.play(track=track)
-            self.until(lambda: len(found) >= player.frames - player.broken, "the last detection")
+            self.until(lambda: len(found) >= player.frames - player.pace.broken, "the last detection")
         return [to_detection(message) for message in found]
 
     def _take_reports(self, message: Any) -> None:

@@ -60,7 +60,7 @@ class HandLocaliser(Stage):
         self._drops.note(info)
         classifier = self._model.classifier
         try:
-            bag = to_bag(message, classifier.config.feature_signature if classifier else message.signature)
+            bag = to_bag(message, classifier.config if classifier else None)
             detection = self._localiser(bag, classifier)
         except ValueError as error:
             self.refuse(error)

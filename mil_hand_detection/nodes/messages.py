@@ -11,6 +11,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Header
 
 from mil_hand_detection import msg
+from mil_hand_detection.config import Config
 from mil_hand_detection.data import SECOND, Bag, Detection, Label
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.images import check_size
@@ -58,11 +59,11 @@ def from_bag(bag: Bag, frame_id: str, signature: str, fingerprint: str) -> Any:
     )
 
 
-def to_bag(message: Any, signature: str) -> Bag:
-    """The bag in a Features message, which must be of the kind that `signature` names."""
-    if message.signature != signature:
+def to_bag(message: Any, config: Config | None = None) -> Bag:
+    """The bag in a Features message, which must suit a model with this `config`."""
+    if config and message.signature != config.feature_signature:
         raise InputError(
-            f"the model needs {signature} features, but the extractor sends {message.signature:.40}; "
+            f"the model needs {config.feature_signature} features, but the extractor sends {message.signature:.40}; "
             "give all nodes the same features and working_size"
         )
     check_size((message.width, message.height))

@@ -98,7 +98,7 @@ class MilTrainer(Stage):
         trainer = self._store.trainer
         try:
             if self._learning:
-                bag = to_bag(message, trainer.config.feature_signature)
+                bag = to_bag(message, trainer.config)
                 if label := self._held_at(info["received_timestamp"] or time.time_ns()):
                     trainer.learn(bag, replace(label, stamp=bag.stamp))
                 else:
@@ -111,8 +111,7 @@ class MilTrainer(Stage):
     def _take_label(self, message: Any, info: Info) -> None:
         try:
             label = to_label(message)
-            # The self-labeller fills in frame_id, and a simulator's first frame is really stamped zero.
-            if not label.stamp and not message.header.frame_id:
+            if not label.stamp:
                 self._hold(label, self.options.label_hold, info["received_timestamp"] or time.time_ns())
             elif self._learning:
                 self._labels += label.present is not None

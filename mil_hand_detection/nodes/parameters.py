@@ -17,7 +17,7 @@ def given(node: Node, specs: Mapping[str, Spec]) -> dict[str, Any]:
     # rclpy shows overrides only by declaring them, which would lose the difference between given and default.
     overrides = node._parameter_overrides
     # An empty list has no type, so ROS hands it over as a parameter that is not set.
-    values = {name: [] if parameter.value is None else parameter.value for name, parameter in overrides.items()}
+    values: dict[str, Any] = {name: [] if item.value is None else item.value for name, item in overrides.items()}
     own = {name: specs[name].checked(name, values.pop(name)) for name in list(values) if name in specs}
     check_parameters({name: value for name, value in values.items() if not node.has_parameter(name)})
     return own

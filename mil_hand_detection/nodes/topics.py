@@ -1,25 +1,18 @@
 """Finds topics, follows their publishers' reliability, and counts what a subscription drops."""
 
-import re
 from collections import Counter
 from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from mil_hand_detection.errors import InputError
+from mil_hand_detection.nodes.names import checked_name
 
 Info = dict[str, Any]
 
 
-def is_topic(name: str) -> bool:
-    return bool(re.fullmatch(r"(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII))
-
-
 def full_name(node: Node, topic: str) -> str:
-    if not is_topic(topic):
-        raise InputError(f"{topic!r} cannot be a topic: use letters, digits and _, with / between the parts")
-    return str(node.resolve_topic_name(topic))
+    return str(node.resolve_topic_name(checked_name(topic, "topic")))
 
 
 def published(node: Node, types: Any) -> dict[str, str]:
