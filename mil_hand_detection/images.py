@@ -93,6 +93,8 @@ def _raw_pixels(message: Any) -> tuple[Image, int | None]:
     if message.encoding.lower() not in _ENCODINGS:
         raise InputError(f"the image encoding {message.encoding!r} is not a supported colour or grey one")
     depth, channels, conversion = _ENCODINGS[message.encoding.lower()]
+    if channels == 2 and width % 2:
+        raise InputError(f"a width of {width} does not suit {message.encoding}, whose pixels come in pairs")
     data, row = np.frombuffer(message.data, np.uint8), width * channels * depth
     step = message.step or row
     if step < row or len(data) < step * (height - 1) + row:
@@ -103,12 +105,7 @@ def _raw_pixels(message: Any) -> tuple[Image, int | None]:
 
 
 def _convert(pixels: Image, conversion: int | None) -> Image:
-    try:
-        return pixels if conversion is None else cast(Image, cv2.cvtColor(pixels, conversion))
-    except cv2.error as error:
-        raise InputError(
-            f"the image's size, {pixels.shape[1]}x{pixels.shape[0]}, does not suit its encoding"
-        ) from error
+    return pixels if conversion is None else cast(Image, cv2.cvtColor(pixels, conversion))
 
 
 def _decode_compressed(message: Any, longer_side: int) -> tuple[Image, Size]:

@@ -17,7 +17,7 @@ from mil_hand_detection.data import SECOND, Detection, Label
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.images import decode_message
 from mil_hand_detection.labelling import SelfLabeller
-from mil_hand_detection.outputs import writing
+from mil_hand_detection.outputs import keep_unless, writing
 from mil_hand_detection.overlay import draw
 from mil_hand_detection.pipeline import HandDetector
 from mil_hand_detection.reading import Reading, Step
@@ -50,11 +50,8 @@ def train(detector: HandDetector, reading: Reading, labels: Mapping[int, Truth] 
     detector.finish()
 
     if not trainer.trained or trainer.positives + trainer.negatives == before:
-        cause = (self_labelled and detector.labeller.problem()) or (
-            f"the {trainer.positives} frames with the hand and the {trainer.negatives} without cannot be told apart"
-            if trainer.positives and trainer.negatives
-            else f"{trainer.positives} frames show the hand and {trainer.negatives} do not; both kinds are needed"
-        )
+        counts = f"{trainer.positives} frames show the hand and {trainer.negatives} do not"
+        cause = (self_labelled and detector.labeller.problem()) or f"{counts}; more of both kinds are needed"
         raise InputError("; ".join([f"nothing was learned: {cause}", *reading.notes()]))
 
 
@@ -86,15 +83,20 @@ def require_joints(recording: Recording) -> None:
         )
 
 
-def write_labels(labeller: SelfLabeller, reading: Reading, working_size: int, path: Path) -> None:
-    """Write the robot's own labels. It is an error if it is unsure of every frame."""
-    with writing(path) as table:
-        table.write(LABELS_HEADER.encode())
-        for index, label in self_label(labeller, reading, reading.steps("Labelling", working_size, joints=True)):
-            present = "" if label.present is None else int(label.present)
-            table.write(f"{format_stamp(label.stamp)},{present},{index}\n".encode())
-        if not labeller.counts["present"] + labeller.counts["absent"]:
-            raise InputError(f"no frame could be labelled: {labeller.problem()}")
+def write_labels(labeller: SelfLabeller, reading: Reading, working_size: int, path: Path) -> Path | None:
+    """Write the robot's own labels. It is an error if it is unsure of every frame.
+
+    People correct these tables, so one that this would change is first copied. Returns the copy.
+    """
+    table = bytearray(LABELS_HEADER.encode())
+    for index, label in self_label(labeller, reading, reading.steps("Labelling", working_size, joints=True)):
+        table += f"{format_stamp(label.stamp)},{'' if label.present is None else int(label.present)},{index}\n".encode()
+    if not labeller.counts["present"] + labeller.counts["absent"]:
+        raise InputError(f"no frame could be labelled: {labeller.problem()}")
+    copy = keep_unless(path, bytes(table))
+    with writing(path) as file:
+        file.write(table)
+    return copy
 
 
 def write_detections(

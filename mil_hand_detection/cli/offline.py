@@ -144,7 +144,8 @@ def label(
     check_output(csv, [*source.files, config], overwrite or begins_with(offline.LABELS_HEADER))
 
     labeller, reading = SelfLabeller(chosen), Reading(source, threads, printing.track)
-    offline.write_labels(labeller, reading, chosen.working_size, csv)
+    copy = offline.write_labels(labeller, reading, chosen.working_size, csv)
 
-    printing.warn(filter(None, [*reading.notes(), labeller.problem()]))
+    kept = f"the earlier table is now {copy}" if copy else None
+    printing.warn(filter(None, [*reading.notes(), labeller.problem(), kept]))
     printing.show(printing.reading_facts(reading) | printing.labeller_facts(labeller) | {"Wrote": csv})

@@ -18,6 +18,9 @@ from mil_hand_detection.recordings.media import ASSUMED_RATE, Media
 OVERLAY_MARK = "mil-hand overlay"
 """In the comment of the videos that we write, so that they are never taken for a user's own."""
 
+_ONE_THREAD: dict[str, Any] = {"threads": 1} if int(av.__version__.split(".")[0]) >= 17 else {}
+"""Earlier versions convert colours on one thread, and lack the option."""
+
 
 class _Picture:
     """A decoded frame with the fields of an Image message. Its colours are converted by whoever reads `data`."""
@@ -30,7 +33,7 @@ class _Picture:
 
     @cached_property
     def data(self) -> bytes:
-        return self._frame.reformat(format="bgr24", threads=1).to_ndarray().tobytes()
+        return self._frame.reformat(format="bgr24", **_ONE_THREAD).to_ndarray().tobytes()
 
 
 class Video(Media):
@@ -81,7 +84,7 @@ class VideoWriter:
 
     def write(self, image: Image) -> None:
         if self._stream is None:
-            stream = self._container.add_stream("libx264", self._rate, {"preset": "superfast", "crf": "23"})
+            stream = self._container.add_stream("libx264", self._rate, options={"preset": "superfast", "crf": "23"})
             stream.width, stream.height = (side + side % 2 for side in image.shape[1::-1])  # H.264 needs even sides.
             stream.pix_fmt, stream.codec_context.thread_count = "yuv420p", 1
             self._stream = stream
