@@ -20,4 +20,5 @@ class Extractor(ABC):
 
     def __call__(self, frame: Frame) -> Bag:
         descriptors, positions = self.describe(frame.image)
-        return Bag(frame.stamp, descriptors, rescale(positions, frame.working_shape, frame.size), frame.size)
+        positions = rescale(positions, frame.working_shape, frame.size)
+        return Bag(frame.stamp, descriptors, positions, frame.size, self.fingerprint)

@@ -15,7 +15,7 @@ def extractor(request):
 
 def test_a_bag_holds_unit_descriptors_at_places_in_the_image(extractor, picture):
     bag = extractor(Frame.from_image(7, picture, 320))
-    assert (bag.stamp, bag.size) == (7, (320, 240))
+    assert (bag.stamp, bag.size, bag.fingerprint) == (7, (320, 240), extractor.fingerprint)
     assert 200 <= len(bag.descriptors) <= 500
     assert bag.descriptors.shape == (len(bag.positions), extractor.length)
     assert bag.descriptors.dtype == bag.positions.dtype == np.float32
