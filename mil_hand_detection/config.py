@@ -14,6 +14,8 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 PRESET = Spec("default", "A named set of settings; paper is the system of the paper.", choices=tuple(PRESETS))
 
+DESCRIPTOR_LENGTHS = {"cnn": 256, "surf": 64, "sift": 128}
+
 MODEL_SETTINGS = ("features", "working_size", "max_points", "votes", "selectors", "balls", "history", "cache")
 """The settings that are fixed once a model has begun to learn."""
 
@@ -22,7 +24,7 @@ MODEL_SETTINGS = ("features", "working_size", "max_points", "votes", "selectors"
 class Config(Settings):
     """The detector's settings. `Config.create("paper")` gives the paper's system."""
 
-    features: str = setting("cnn", "Descriptors that make up a bag.", choices=("cnn", "surf", "sift"))
+    features: str = setting("cnn", "Descriptors that make up a bag.", choices=tuple(DESCRIPTOR_LENGTHS))
     weights: str = setting(
         "timm/resnet18.a1_in1k", "Weights for cnn: a Hugging Face name, or a folder with model.safetensors."
     )
@@ -36,15 +38,17 @@ class Config(Settings):
         ("neck*", "eyes*", "torso*"), "Patterns of the joints that move the camera; none need match."
     )
 
-    votes: str = setting("hard", "hard is the paper's learner; soft also refines its balls.", choices=("soft", "hard"))
-    selectors: int = setting(100, "Selectors, which is the number of balls in the strong classifier.", (1, 1000))
-    balls: int = setting(50, "Balls in each selector's pool.", (2, 200))
-    history: int = setting(50, "Weighted bags that a ball remembers to set its radius.", (2, 1000))
-    cache: int = setting(10_000, "Positive instances kept as centres for new balls.", (1, 100_000))
+    votes: str = setting(
+        "soft", "soft balls are refined and replay old bags; hard balls are the paper's.", choices=("soft", "hard")
+    )
+    selectors: int = setting(48, "Selectors, which is the number of balls in the strong classifier.", (1, 1000))
+    balls: int = setting(16, "Balls in each selector's pool.", (2, 200))
+    history: int = setting(128, "Weighted bags that a hard ball remembers to set its radius.", (2, 1000))
+    cache: int = setting(10_000, "Latest positive instances kept as centres for new hard balls.", (1, 100_000))
     seed: int = setting(0, "Seed of every random choice in learning.", (0, 2**31 - 1))
 
-    sigma: float = setting(10.0, "Width of the localising Gaussians, in pixels at the working size.", (1.0, 200.0))
-    smoothing: float = setting(0.04, "Seconds in which an earlier frame's share of a detection fades.", (0.0, 2.0))
+    sigma: float = setting(30.0, "Width of the localising Gaussians, in pixels at the working size.", (1.0, 200.0))
+    smoothing: float = setting(0.05, "Seconds in which an earlier frame's share of a detection fades.", (0.0, 2.0))
 
     @classmethod
     def create(cls, preset: str = "default", values: Mapping[str, Any] | None = None) -> "Config":

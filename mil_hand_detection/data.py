@@ -25,7 +25,7 @@ def working_shape(size: Size, working_size: int) -> Size:
 
 def rescale(points: Floats, source: Size, target: Size) -> Floats:
     """The same places in an image of another size. Whole coordinates are the centres of pixels."""
-    return ((points + 0.5) * np.divide(target, source) - 0.5).astype(np.float32)
+    return np.asarray((points + 0.5) * np.divide(target, source) - 0.5, np.float32)
 
 
 @dataclass(frozen=True)
@@ -64,20 +64,36 @@ class Joints:
 
 @dataclass(frozen=True)
 class Bag:
-    """A frame as the learner sees it: n descriptors (n x d) and their positions (n x 2). n may be 0."""
+    """A frame as the learner sees it: n descriptors (n x d) and their positions (n x 2). n may be 0.
+
+    `fingerprint` names the extractor and its weights; empty means unknown.
+    """
 
     stamp: int
     descriptors: Floats
     positions: Floats
     size: Size
+    fingerprint: str = ""
+
+    def check(self, fingerprint: str) -> None:
+        """Refuse a bag that is malformed, or whose features are not those that a model has learned."""
+        if fingerprint and self.fingerprint and fingerprint != self.fingerprint:
+            raise InputError(
+                f"the model learned from features {fingerprint}, but these are {self.fingerprint}: "
+                "use the features and weights that it was trained with"
+            )
+        if self.positions.shape != (len(self.descriptors), 2) or not np.isfinite(self.positions).all():
+            raise InputError("a bag needs one finite position a descriptor")
+        if min(self.size) < 1:
+            raise InputError(f"a bag's image cannot be of size {self.size}")
 
 
 @dataclass(frozen=True)
 class Label:
     """Whether the frame with this stamp shows the target; `None` means unsure.
 
-    The self-labeller adds what it saw: `region`, a coarse map that spans the whole image (its values
-    are defined in `labelling.region`), and `centre`, where it takes the hand to be.
+    The self-labeller adds what it saw: `region`, a coarse map that spans the whole image. Its values
+    are defined in `labelling.region`.
     """
 
     stamp: int

@@ -56,4 +56,4 @@ class Localiser:
         self._recent.clear()
         self._recent.extend([*kept, (bag, response)])
         shares = np.array([np.exp((b.stamp - bag.stamp) / fade) if b is not bag else 1 for b, _ in self._recent])
-        return (shares / shares.sum()).astype(np.float32)
+        return np.asarray(shares / shares.sum(), np.float32)

@@ -9,6 +9,8 @@ from mil_hand_detection.labelling.movers import Mover
 
 RIM = 2
 """A mover within this many cells of the picture's edge touches it."""
+USUAL = 0.2
+"""The arm usually comes in where it has done so at least this share as often as in its favourite place."""
 FADE = 0.999
 """The share of the evidence that outlasts one more mover."""
 
@@ -32,20 +34,33 @@ class Entrance:
         touched = mover.mask[self.rim]
         return np.append(touched, not touched.any())
 
-    def reputation(self, mover: Mover, agreement: float) -> float:
-        """Record this mover, and give the mean agreement of all that touched the edge where it does."""
+    def record(self, mover: Mover, agreement: float) -> None:
         touched = self._touched(mover)
         self._agreement = FADE * self._agreement + touched * agreement
         self._visits = FADE * self._visits + touched
-        return float(self._agreement[touched].sum() / (self._visits[touched].sum() + 2 * touched.sum()))
+
+    def reputation(self, mover: Mover) -> float:
+        """The mean agreement of all that touched the edge where this mover does; near 0 while few have."""
+        touched = self._touched(mover)
+        return float(self._agreement[touched].sum() / (self._visits[touched] + 2).sum())
+
+    def doorway(self) -> NDArray[np.bool_]:
+        """The cells of the rim through which the arm usually comes."""
+        habit = self._habit()
+        cells = np.zeros_like(self.rim)
+        cells[self.rim] = habit > USUAL * habit.max()
+        return cells
+
+    def _habit(self) -> NDArray[np.float64]:
+        lowest = self._places.imag / self._places.imag.max()  # with no evidence yet, arms come from below
+        return np.asarray(self._blur @ (self._roots + lowest**4))
 
     def root(self, arm: Mover, residual: Floats) -> complex:
         """Where this arm joins the body: an arm moves least there, and keeps entering at the same place."""
         touched = arm.mask[self.rim]
         slowness = np.clip(1.1 - residual[self.rim] / arm.travel, 0, 1)
         self._roots = FADE * self._roots + touched * slowness
-        lowest = self._places.imag / self._places.imag.max()  # with no evidence yet, arms come from below
-        habit = self._blur @ (self._roots + lowest**4)
-        near = touched & (habit > 0.3 * habit.max())
+        habit = self._habit()
+        near = touched & (habit > USUAL * habit.max())
         weights = habit * near if near.any() else (habit / habit.max()) ** 8
         return complex(weights @ self._places / weights.sum())

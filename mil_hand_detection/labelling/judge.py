@@ -11,27 +11,38 @@ from mil_hand_detection.labelling import region
 from mil_hand_detection.labelling.entrance import Entrance
 from mil_hand_detection.labelling.limb import depth_from_tip, hand_length
 from mil_hand_detection.labelling.motion import Motion
-from mil_hand_detection.labelling.motors import Speeds
-from mil_hand_detection.labelling.movers import Mover, find_movers
+from mil_hand_detection.labelling.motors import Doubles, Speeds
+from mil_hand_detection.labelling.movers import Mover
 from mil_hand_detection.labelling.tracks import Sightings, agreement
 
 WINDOW = 1.2
 """Seconds before and after a step that count as its movement."""
 FOCUS = 0.6
 """Within the window, a step's weight falls off as a Gaussian of this many seconds."""
-OWN, FOREIGN = 0.5, 0.15
-"""A mover is the arm above the first credibility, and something else below the second."""
-REST, MOVING = 0.05, 0.08
-"""Radians a second below which motors rest, and above which the arm moves."""
-VISIBLE = 15.0
+OWN, DETACHED, FOREIGN = 0.35, 0.55, 0.15
+"""A mover is the arm above the credibility OWN, or DETACHED if it is off the doorway. Below FOREIGN it is not."""
+DISSENT = 0.35
+"""A mover follows the motors only as well as all but this share of its tracks do."""
+MOVING = 0.08
+"""Radians a second above which the arm moves."""
+CLEAR = 1.5
+"""The arm's outline is trusted once it moves this many times further than static things seem to."""
+VISIBLE = 20.0
 """An arm in view is taken to move by at least this many pixels a radian."""
-FEWEST_CELLS = 10
-"""Proven cells that make a hand."""
+DOUBT = 6.0
+"""An arm that was last seen well inside the picture must move this many times more, unseen, to be absent."""
+QUIET = 0.2
+"""Seconds on either side of an absent step in which nothing may move where the arm comes in."""
+SMALLEST = 6
+"""Cells that make a hand."""
+LARGEST = 2.2
+"""A hand this many times its usual area has merged with something else."""
 
 
 @dataclass(frozen=True)
 class Step:
     motion: Motion
+    movers: list[Mover]
     sightings: Sightings
 
 
@@ -48,61 +59,73 @@ class Judge:
     """Present: something keeps time with the arm. Absent: the arm moved enough to be seen, and nothing did."""
 
     def __init__(self, grid: Size) -> None:
+        self.grid = grid
         self._entrance = Entrance(grid)
         self._usual_area = 0.0
-        self._arm_tracks = np.empty(0, np.int64)
+        self._well_inside = False
 
     def __call__(self, steps: Sequence[Step], now: int, speeds: Speeds, delay: float | None) -> Verdict:
-        motion, sightings = steps[now].motion, steps[now].sightings
-        times, durations = np.array([(s.motion.time, s.motion.duration) for s in steps]).T
+        """The verdict on `steps[now]`."""
+        motion = steps[now].motion
+        times, durations = np.array([(step.motion.time, step.motion.duration) for step in steps]).T
         arm, gaze = speeds.at(times - durations / 2 + (delay or 0))
         if np.isnan(arm[now]):
             return UNSURE
-        own, undecided = [], []
-        if movers := find_movers(motion):
-            weights = durations * np.exp(-0.5 * ((times - times[now]) / FOCUS) ** 2) * ~np.isnan(arm)
-            serials = np.array([s.sightings.serial for s in steps])
-            track_speeds = np.array([s.sightings.speed for s in steps])
-            agreements = agreement(serials, track_speeds, np.nan_to_num(arm + gaze), weights, now)
-            for mover in movers:
-                credibility = self._credibility(mover, agreements[mover.mask.ravel()[sightings.cell]])
-                if credibility > OWN:
-                    own.append(mover)
-                elif not (credibility < FOREIGN and delay is not None):
-                    undecided.append(mover)
+        weights = durations * np.exp(-0.5 * ((times - times[now]) / FOCUS) ** 2) * ~np.isnan(arm)
+        own, undecided = self._sort(steps, now, np.nan_to_num(arm + gaze), weights)
         if own:
-            on_arm = own[0].mask.ravel()[sightings.cell] & (sightings.serial >= 0)
-            self._arm_tracks = sightings.serial[on_arm]
-            clear = own[0].proven >= FEWEST_CELLS and own[0].travel > 2 * motion.tolerance
-            if clear and arm[now] > MOVING:
-                return self._present(motion, own[0], own[1:] + undecided)
+            self._well_inside = own[0].proven > self._usual_area / 3
+        if arm[now] < MOVING:
             return UNSURE
-        lingering = np.isin(self._arm_tracks, sightings.serial).sum() > len(self._arm_tracks) / 2
-        would_show = arm[now] > MOVING and VISIBLE * arm[now] * motion.duration > motion.tolerance
-        if would_show and delay is not None and not undecided and not lingering:
-            return Verdict(False, np.full(motion.residual.shape, region.BACKGROUND, np.uint8))
-        return UNSURE
+        if own:
+            return self._present(motion, own[0], own[1:] + undecided)
+        least_travel = VISIBLE * arm[now] * motion.duration / (DOUBT if self._well_inside else 1)
+        near = [
+            step for index, step in enumerate(steps) if abs(index - now) < 2 or abs(times[index] - times[now]) < QUIET
+        ]
+        doorway = self._entrance.doorway()
+        entering = any((mover.mask & doorway).any() for step in near for mover in step.movers)
+        if least_travel < motion.tolerance or delay is None or undecided or entering:
+            return UNSURE
+        self._well_inside = False
+        return Verdict(False, np.where(doorway, region.UNKNOWN, region.BACKGROUND).astype(np.uint8))
 
-    def _credibility(self, mover: Mover, agreements: np.ndarray) -> float:
-        agreements = agreements[~np.isnan(agreements)]
-        if len(agreements) < 3:
-            return float("nan")
-        own = float(np.median(agreements))
-        return (own + self._entrance.reputation(mover, own)) / 2
+    def _sort(
+        self, steps: Sequence[Step], now: int, motors: Doubles, weights: Doubles
+    ) -> tuple[list[Mover], list[Mover]]:
+        """The movers that are the arm, and those that may be. The rest move on their own."""
+        own: list[Mover] = []
+        undecided: list[Mover] = []
+        if steps[now].movers:
+            by_track = agreement([step.sightings for step in steps], now, motors, weights)
+        for mover in steps[now].movers:
+            agreements = by_track[mover.mask.ravel()[steps[now].sightings.cell]]
+            agreements = agreements[~np.isnan(agreements)]
+            follows = float(np.sort(agreements)[int(DISSENT * len(agreements))]) if len(agreements) >= 3 else None
+            if follows is not None:
+                self._entrance.record(mover, follows)
+            reputation = self._entrance.reputation(mover)
+            attached = (mover.mask & self._entrance.doorway()).any()
+            credibility = ((reputation / 2 if follows is None else follows) + reputation) / 2
+            if credibility > (OWN if attached else DETACHED):
+                own.append(mover)
+            elif follows is None or max(credibility, reputation) > FOREIGN:
+                undecided.append(mover)
+        return own, undecided
 
     def _present(self, motion: Motion, arm: Mover, others: list[Mover]) -> Verdict:
         cells = self._entrance.cells[arm.mask]
-        if len(cells) < FEWEST_CELLS:
+        if len(cells) < SMALLEST or arm.travel < CLEAR * motion.tolerance:
             return UNSURE
         depth = depth_from_tip(cells, self._entrance.root(arm, motion.residual))
         hand = depth < hand_length(depth, motion.colour[arm.mask])
         area = float(hand.sum())
         self._usual_area = self._usual_area * 1.05 ** np.sign(area - self._usual_area) if self._usual_area else area
-        if not 0.3 < area / self._usual_area < 2.2:
+        peeping = hand.mean() > 0.7 and (arm.mask & self._entrance.doorway()).any() and arm.travel > motion.camera
+        if (area < self._usual_area / 2.5 and not peeping) or area > LARGEST * self._usual_area:
             return UNSURE
         moved = np.any([mover.mask for mover in (arm, *others)], axis=0).astype(np.uint8)
-        result = np.where(cv2.dilate(moved, np.ones((5, 5), np.uint8)), region.UNKNOWN, region.BACKGROUND).astype(
-            np.uint8
-        )
+        around = cv2.dilate(moved, np.ones((5, 5), np.uint8))
+        result = np.where(around, region.UNKNOWN, region.BACKGROUND).astype(np.uint8)
         result[arm.mask] = np.where(hand, region.HAND, region.ARM)
         return Verdict(True, result)

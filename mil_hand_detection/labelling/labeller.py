@@ -11,6 +11,7 @@ from mil_hand_detection.labelling.delay import REACH, DelayEstimator
 from mil_hand_detection.labelling.judge import MOVING, UNSURE, WINDOW, Judge, Step, Verdict
 from mil_hand_detection.labelling.motion import MotionMeter
 from mil_hand_detection.labelling.motors import GAP, Motors
+from mil_hand_detection.labelling.movers import find_movers
 from mil_hand_detection.labelling.tracks import Tracker
 
 HOLD = WINDOW + REACH
@@ -53,7 +54,7 @@ class SelfLabeller:
         self._view = self._view or (frame.working_shape, MotionMeter(frame.working_shape), Tracker())
         _, meter, tracker = self._view
         motion = meter(time, frame.image)
-        step = motion and Step(motion, tracker(motion))
+        step = Step(motion, find_movers(motion), tracker(motion)) if motion else None
         if step:
             self._steps.append(step)
         self._waiting.append((frame.stamp, step))

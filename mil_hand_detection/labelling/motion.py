@@ -109,10 +109,10 @@ class MotionMeter:
         background = cv2.perspectiveTransform(self._cells, camera)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         by_camera = cv2.warpPerspective(before, camera, self._shape, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        by_flow = cv2.remap(before, origins, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        by_flow = cv2.remap(before, origins, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         exposure = _median((grey[::8, ::8] + 1.0) / (by_camera[::8, ::8] + 1.0))
         gain = self._mismatch(grey, by_camera, exposure) - 1.5 * self._mismatch(grey, by_flow, exposure)
-        known = cv2.inRange(background, (0, 0), self._shape) > 0  # type: ignore[call-overload]
+        known = cv2.inRange(background, (0, 0), self._shape) > 0
         shift = _median(np.abs(_vectors(background - self._cells)[::3, ::3]))
         residual = np.abs(_vectors(cell_origins - background))
         proven = known & (gain > CLEAR_GAIN) & (residual > NOISE + PARALLAX * shift)

@@ -22,7 +22,7 @@ TICK = 0.02
 """Speeds are worked out at this spacing, in seconds."""
 MOST_JOINTS = 512
 
-_TAPS = np.arange(-6, 7)
+_TAPS = np.linspace(-6, 6, 13)
 _SLOPE = _TAPS * np.exp(-0.5 * (_TAPS / 2.5) ** 2)
 _SLOPE /= _SLOPE @ _TAPS * TICK
 """A smoothing derivative."""

@@ -27,9 +27,9 @@ def find_movers(step: Motion) -> list[Mover]:
     """Largest first."""
     if np.count_nonzero(step.proven) < FEWEST_PROVEN:
         return []
-    padded = cv2.copyMakeBorder(step.proven.astype(np.uint8), *[BRIDGE] * 4, cv2.BORDER_CONSTANT, value=0)  # type: ignore[call-overload]
+    padded = np.pad(step.proven.view(np.uint8), BRIDGE)
     closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, _DISC)[BRIDGE:-BRIDGE, BRIDGE:-BRIDGE]
-    count, names = cv2.connectedComponents(closed & (step.residual > step.tolerance))
+    count, names = cv2.connectedComponents(((closed > 0) & (step.residual > step.tolerance)).view(np.uint8))
     proven = np.bincount(names[step.proven], minlength=count)
     movers = []
     for name in np.argsort(-proven, kind="stable"):

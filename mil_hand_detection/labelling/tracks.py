@@ -1,5 +1,6 @@
 """Follows points on moving things, to see over a whole movement whether they keep time with the motors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,14 +60,16 @@ class Tracker:
         return Sightings(self._serial.copy(), cell, step.residual.ravel()[cell] / np.float32(step.duration))
 
 
-def agreement(serial: NDArray[np.int64], speed: Floats, arm: Doubles, weight: Doubles, now: int) -> Doubles:
-    """For each track alive at row `now`, the correlation of its speed with the arm's; NaN if it cannot tell.
+def agreement(sightings: Sequence[Sightings], now: int, motors: Doubles, weight: Doubles) -> Doubles:
+    """For each track alive at step `now`, the correlation of its speed with the motors'; NaN if it cannot tell.
 
-    `serial` and `speed` have a row a step and a column a track; `arm` and `weight` a value a step.
+    `motors` and `weight` hold a value a step. Square roots of speeds are compared, so that resting
+    together counts for as much as moving together.
     """
+    serial, speed = np.array([step.serial for step in sightings]), np.array([step.speed for step in sightings])
     alive = np.flatnonzero(serial[now] >= 0)
     share = (serial[:, alive] == serial[now, alive]).astype(np.float32)
-    x, y = np.sqrt(speed[:, alive]) * share, np.sqrt(arm)
+    x, y = np.sqrt(speed[:, alive]) * share, np.sqrt(motors)
     total, sum_y, sum_yy = np.array([weight, weight * y, weight * y * y]) @ share
     (sum_x, sum_xy), sum_xx = np.array([weight, weight * y]) @ x, weight @ (x * x)
     result = np.full(serial.shape[1], np.nan)

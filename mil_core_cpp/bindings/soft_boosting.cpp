@@ -1,0 +1,65 @@
+// Python's view of the soft-ball learner.
+#include "bindings/arrays.hpp"
+#include "soft/soft_boost.hpp"
+
+namespace mil {
+namespace {
+
+using MarkArray = py::array_t<std::int8_t, py::array::c_style | py::array::forcecast>;
+
+// Python threads take turns at the learner.
+class SharedSoftBoost {
+ public:
+  SharedSoftBoost(long long length, long long selectors, long long balls, std::uint64_t seed)
+      : sizes_(length, selectors, balls), boost_(sizes_, seed) {}
+
+  void update(const FloatArray& array, bool positive, const MarkArray& mark_array) {
+    const Rows bag = checked_rows(array, "the bag", sizes_.length);
+    require(mark_array.ndim() == 1 && py::len(mark_array) == bag.count, "there must be one mark an instance");
+    const std::vector<std::int8_t> marks(mark_array.data(), mark_array.data() + bag.count);
+    for (const auto mark : marks)
+      require(kNegative <= mark && mark <= kPositive, "a mark must be -1, 0 or 1");
+    exclusively(mutex_, [&] { boost_.update(bag, positive, marks.data()); });
+  }
+
+  py::tuple strong() {
+    const auto [strong, threshold] =
+        exclusively(mutex_, [&] { return std::pair(boost_.strong(), boost_.threshold()); });
+    return py::make_tuple(to_numpy(strong.centres, sizes_.length), to_numpy(strong.radii),
+                          to_numpy(strong.alphas), threshold);
+  }
+
+  py::dict state() {
+    SoftBoost copy = exclusively(mutex_, [&] { return boost_; });
+    return state_of(copy);
+  }
+
+  void restore(const py::dict& state) {
+    SoftBoost restored(sizes_, 0);
+    read_state(state, restored);
+    restored.check();
+    exclusively(mutex_, [&] { boost_ = std::move(restored); });
+  }
+
+ private:
+  const SoftBoost::Sizes sizes_;
+  SoftBoost boost_;
+  std::mutex mutex_;
+};
+
+}  // namespace
+}  // namespace mil
+
+void bind_soft_boosting(pybind11::module_& module) {
+  using namespace mil;
+  using namespace py::literals;
+  py::class_<SharedSoftBoost>(module, "SoftBoost")
+      .def(py::init<long long, long long, long long, std::uint64_t>(), "length"_a, "selectors"_a, "balls"_a,
+           "seed"_a)
+      .def("update", &SharedSoftBoost::update, "bag"_a, "positive"_a, "marks"_a)
+      .def("strong", &SharedSoftBoost::strong)
+      .def("state", &SharedSoftBoost::state)
+      .def("restore", &SharedSoftBoost::restore, "state"_a)
+      .def_readonly_static("PRIOR", &SoftBalls::kPrior)
+      .def_readonly_static("SCORED", &kScored);
+}

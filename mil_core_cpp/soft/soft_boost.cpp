@@ -1,0 +1,201 @@
+#include "soft/soft_boost.hpp"
+
+#include "instruction_set.hpp"
+#include "soft/sphere.hpp"
+
+namespace mil {
+namespace {
+
+constexpr size_t kBags = 256, kRows = 64;  // bags, and instances a bag, in the marked and negative memories
+constexpr size_t kOpenBags = 96, kOpenRows = 320;    // a bag with no marks is kept nearly whole
+constexpr size_t kMostPositive = 24, kHardest = 24;  // instances that have first claim on a bag's rows
+constexpr size_t kStepsPerBag = 4, kPairs = 2;  // each step sees kPairs positive and kPairs negative bags
+constexpr float kNoise =
+    0.7f;  // length of the noise added to unit descriptors, which widens the balls' margins
+constexpr float kThresholdRate = 0.02f;
+constexpr float kFirstVote = 0.3f;
+constexpr size_t kNoiseValues = 1 << 15;
+constexpr size_t kLongRun = 200;  // negative bags in a row after which only mistakes are learned from
+constexpr float kSureMargin = 1;
+constexpr float kEdges[] = {0.4f, 0.5f, 0.6f, 0.7f};  // the sizes tried for a new ball
+
+}  // namespace
+
+SoftBoost::Sizes::Sizes(long long length, long long selectors, long long balls)
+    : length(in_range("length", length, 1, 2048)),
+      selectors(in_range("selectors", selectors, 1, 1000)),
+      balls(in_range("balls", balls, 1, 1000)) {}
+
+SoftBoost::SoftBoost(const Sizes& sizes, std::uint64_t seed)
+    : sizes_(sizes),
+      balls_(sizes.selectors, sizes.length),
+      marked_(kBags, kRows, sizes.length),
+      open_(kOpenBags, kOpenRows, sizes.length),
+      negative_(kBags, kRows, sizes.length),
+      counters_(kCounters),
+      noise_(kNoiseValues + sizes.length) {
+  counters_[kRandom] = seed;
+  Random random;
+  for (float& value : noise_)  // the sum of three uniform values has deviation 1/2
+    value =
+        (random.uniform() + random.uniform() + random.uniform() - 1.5) * 2 * kNoise / std::sqrt(sizes.length);
+}
+
+void SoftBoost::update(Rows bag, bool positive, const std::int8_t* marks) {
+  admit(bag, positive, marks);
+  if (!lesson_.size()) return;
+  respond();
+  counters_[kNegativeRun] = positive ? 0 : counters_[kNegativeRun] + 1;
+  if (counters_[kNegativeRun] > kLongRun) {  // an hour of empty frames must not crowd out the rest
+    lesson_.rank(0, lesson_.size(), kNegative, kScored);
+    if (lesson_.score() < threshold() - kSureMargin) return;
+  }
+  const bool open = positive && lesson_.marks[0] == kUnknown;
+  Memory& memory = open ? open_ : positive ? marked_ : negative_;
+  Random random{counters_[kRandom]};
+  thin(memory.rows(), open, random);
+  memory.offer(taught(), lesson_.marks.data(), random);
+
+  // The first step sees the new bag itself, whether or not the memory kept it.
+  if (marked_.size() || (open_.size() && negative_.size())) {
+    for (size_t count = 0; count < kStepsPerBag; ++count) {
+      if (count) lesson_.ends.clear();
+      for (size_t pair = 0; pair < kPairs; ++pair) {
+        const bool first = !count && !pair;
+        if (!first || !positive)
+          recall(random.below(marked_.size() + open_.size()) < marked_.size() ? marked_ : open_, random);
+        if (!first || positive) recall(negative_.size() ? negative_ : marked_, random);
+      }
+      step(random);
+    }
+  }
+  counters_[kRandom] = random.state;
+}
+
+StrongClassifier SoftBoost::strong() const {
+  StrongClassifier strong;
+  balls_.averaged(strong.centres, strong.radii, strong.alphas);
+  return strong;
+}
+
+void SoftBoost::check() const {
+  balls_.check(), marked_.check(), open_.check(), negative_.check();
+  require(all_usable(threshold_.data(), 1), "the threshold is not usable");
+}
+
+void SoftBoost::reserve(size_t instances) {
+  if (instances <= lesson_.marks.size()) return;
+  lesson_.values.resize(instances * sizes_.length), lesson_.responses.resize(instances * sizes_.selectors);
+  lesson_.log_odds.resize(instances), lesson_.marks.resize(instances), lesson_.pulls.resize(instances);
+}
+
+void SoftBoost::respond() { balls_.respond(taught(), lesson_.responses.data(), lesson_.log_odds.data()); }
+
+// Makes the bag the lesson, at unit length. Either all its instances have marks or none: the unknown ones are
+// dropped, unless the target must be among them, in which case they are all that is kept.
+void SoftBoost::admit(Rows bag, bool positive, const std::int8_t* marks) {
+  in_range("instances times selectors", bag.count * sizes_.selectors, 0, kMaxValues);
+  const bool open = positive && std::find(marks, marks + bag.count, kPositive) == marks + bag.count;
+  reserve(bag.count);
+  size_t kept = 0;
+  vectorised([&](auto) {
+    for (size_t i = 0; i < bag.count; ++i) {
+      if (open != (marks[i] == kUnknown)) continue;
+      float* const row = &lesson_.values[kept * bag.length];
+      std::copy_n(bag[i], bag.length, row);
+      normalise(row, bag.length);
+      lesson_.marks[kept++] = positive ? marks[i] : +kNegative;
+    }
+  });
+  lesson_.ends.assign(1, kept);
+}
+
+// Cuts the lesson's one bag down to `rows`: some positive instances, the negative ones that score highest,
+// and any others. An open bag's scores are only a guess, so it is cut at random.
+void SoftBoost::thin(size_t rows, bool open, Random& random) {
+  const size_t count = lesson_.size(), length = sizes_.length;
+  if (count <= rows) return;
+  std::vector<std::uint32_t> chosen;
+  const auto choose = [&](size_t best, size_t wanted) {
+    auto& order = lesson_.order;
+    for (size_t place = 0; place < order.size() && chosen.size() < wanted; ++place) {
+      if (place >= best) std::swap(order[place], order[place + random.below(order.size() - place)]);
+      chosen.push_back(order[place]);
+    }
+  };
+  lesson_.rank(0, count, open ? kUnknown : kPositive, 0), choose(0, open ? rows : kMostPositive);
+  lesson_.rank(0, count, kNegative, kHardest), choose(kHardest, rows);
+  std::sort(chosen.begin(), chosen.end());
+  for (size_t place = 0; place < chosen.size(); ++place) {
+    if (chosen[place] == place) continue;
+    std::copy_n(&lesson_.values[chosen[place] * length], length, &lesson_.values[place * length]);
+    lesson_.marks[place] = lesson_.marks[chosen[place]];
+  }
+  lesson_.ends.assign(1, chosen.size());
+}
+
+void SoftBoost::recall(const Memory& memory, Random& random) {
+  const size_t first = lesson_.size();
+  reserve(first + memory.rows());
+  vectorised([&](auto) {
+    lesson_.ends.push_back(
+        first + memory.recall(&lesson_.values[first * sizes_.length], &lesson_.marks[first], random));
+  });
+}
+
+void SoftBoost::step(Random& random) {
+  const size_t length = sizes_.length, count = lesson_.size();
+  if (!count) return;
+  const size_t vacancy = balls_.weakest();
+  const bool round = vacancy < balls_.count();
+  if (round) spare_.assign(lesson_.values.begin(), lesson_.values.begin() + count * length);
+  vectorised([&](auto) {
+    for (size_t i = 0; i < count; ++i) {
+      const float* __restrict const noise = &noise_[random.below(kNoiseValues)];
+      float* __restrict const row = &lesson_.values[i * length];
+      for (size_t j = 0; j < length; ++j) row[j] += noise[j];
+    }
+  });
+  respond();
+  threshold_[0] += kThresholdRate * lesson_.weigh(threshold());
+  if (round) {
+    select(vacancy, random);
+    respond(), lesson_.weigh(threshold());
+  }
+  balls_.refine(taught(), lesson_.responses.data(), lesson_.pulls.data());
+}
+
+// A round of boosting. The selector's pool is centred on instances drawn by their weight; it keeps the centre
+// and radius that best tell the weighted positives from the weighted negatives.
+void SoftBoost::select(size_t ball, Random& random) {
+  const size_t length = sizes_.length, count = lesson_.size();
+  const float* const pulls = lesson_.pulls.data();
+  std::vector<double> totals(count);
+  double total = 0;
+  for (size_t i = 0; i < count; ++i) totals[i] = total += std::fabs(pulls[i]);
+  pool_.resize(sizes_.balls * length);
+  for (size_t member = 0; member < sizes_.balls; ++member) {
+    const size_t drawn =
+        std::upper_bound(totals.begin(), totals.end() - 1, total * random.uniform()) - totals.begin();
+    std::copy_n(&spare_[drawn * length], length, &pool_[member * length]);
+  }
+  std::vector<float> dots(sizes_.balls * count);
+  dot_products({pool_.data(), sizes_.balls, length}, taught(), dots.data());
+
+  float best = 0;
+  for (size_t member = 0; member < sizes_.balls; ++member) {
+    for (const float edge : kEdges) {
+      float agreement = 0, energy = 1;  // a start of 1 holds back balls that cover next to nothing
+      for (size_t i = 0; i < count; ++i) {
+        const float response = SoftBalls::response(dots[member * count + i], edge);
+        agreement += pulls[i] * response, energy += response * response;
+      }
+      if (const float merit = agreement * agreement / energy; merit > best) {
+        best = merit;
+        balls_.replace(ball, &pool_[member * length], edge, std::copysign(kFirstVote, agreement));
+      }
+    }
+  }
+}
+
+}  // namespace mil
