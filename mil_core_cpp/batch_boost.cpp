@@ -43,16 +43,12 @@ void BatchBoost::rank_bags(const std::vector<Rows>& bags) {
     bag_distances({centres_.data(), count, length_}, bags[b], measured.data());
     for (size_t c = 0; c < count; ++c) distances_[at(c, b)] = measured[c];
   }
-  std::vector<std::uint64_t> keys(bags_);  // floats that are not negative sort as their bits do
+  std::vector<std::uint64_t> keys(bags_);
   for (size_t c = 0; c < count; ++c) {
-    std::uint32_t bits;
-    for (size_t b = 0; b < bags_; ++b)
-      load(bits, &distances_[at(c, b)]), keys[b] = std::uint64_t{bits} << 32 | b;
+    for (size_t b = 0; b < bags_; ++b) keys[b] = sort_key(distances_[at(c, b)], b);
     std::sort(keys.begin(), keys.end());
-    for (size_t rank = 0; rank < bags_; ++rank) {
-      bits = keys[rank] >> 32;
-      store(&distances_[at(c, rank)], bits), order_[at(c, rank)] = keys[rank] & 0xffffffff;
-    }
+    for (size_t rank = 0; rank < bags_; ++rank)
+      distances_[at(c, rank)] = distance_of(keys[rank]), order_[at(c, rank)] = index_of(keys[rank]);
   }
 }
 

@@ -81,6 +81,20 @@ class SharedOnlineBoost {
     exclusively(mutex_, [&] { boost_ = std::move(restored); });
   }
 
+  py::tuple pickled() {
+    return py::make_tuple(sizes_.length, sizes_.selectors, sizes_.balls, sizes_.history, sizes_.cache,
+                          state());
+  }
+
+  using Pickled = std::tuple<long long, long long, long long, long long, long long, py::dict>;
+  static std::unique_ptr<SharedOnlineBoost> unpickled(const py::tuple& pickled) {
+    const auto [length, selectors, balls, history, cache, state] = pickled.cast<Pickled>();
+    auto boost =
+        std::make_unique<SharedOnlineBoost>(length, selectors, balls, history, cache, 0, OnlineBoost::kPrior);
+    boost->restore(state);
+    return boost;
+  }
+
  private:
   const OnlineBoost::Sizes sizes_;
   OnlineBoost boost_;
@@ -127,7 +141,9 @@ void bind_boosting(pybind11::module_& module) {
       .def("update", &SharedOnlineBoost::update, "bag"_a, "positive"_a)
       .def("strong", &SharedOnlineBoost::strong)
       .def("state", &SharedOnlineBoost::state)
-      .def("restore", &SharedOnlineBoost::restore, "state"_a);
+      .def("restore", &SharedOnlineBoost::restore, "state"_a)
+      .def(py::pickle([](SharedOnlineBoost& boost) { return boost.pickled(); },
+                      &SharedOnlineBoost::unpickled));
 
   py::class_<BatchBoost>(module, "BatchBoost")
       .def(py::init(&make_batch_boost), "bags"_a, "candidates"_a, "seed"_a, "sources"_a)

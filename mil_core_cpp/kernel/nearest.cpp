@@ -2,8 +2,6 @@
 // inequality each is wrong by at most the rounding errors of its two ends. That leaves a few instances that
 // can be the nearest, and these are measured in floats. So the answer is exact for any input; if the grid
 // suits the data badly, more instances need measuring.
-#include <limits>
-
 #include "kernel/distances.hpp"
 #include "kernel/grid.hpp"
 #include "kernel/tile.hpp"
@@ -11,19 +9,20 @@
 namespace mil {
 namespace {
 
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
 constexpr size_t kSmallBag = 8;  // up to here, measuring every instance is quicker
 
-struct Nearest {
-  float distance = kInfinity;
-  std::int32_t index = -1;
-
+class Nearest {
+ public:
   template <class Set>
   void measure(const float* centre, Rows bag, size_t instance) {
-    const float measured = squared_distance<Set>(centre, bag[instance], bag.length);
-    index = measured < distance ? static_cast<std::int32_t>(instance) : index;
-    distance = std::min(distance, measured);
+    const float distance = squared_distance<Set>(centre, bag[instance], bag.length);
+    key_ = std::min(key_, sort_key(distance, instance));
   }
+  float distance() const { return distance_of(key_); }
+  std::int32_t index() const { return index_of(key_); }
+
+ private:
+  std::uint64_t key_ = sort_key(INFINITY, -1);
 };
 
 // An instance's score for a centre is c . x - |x|^2 / 2 on the grid: the higher, the nearer.
@@ -44,7 +43,8 @@ class Search {
     stride_ = round_up(bag.length, 4 / sizeof(Code)), words_ = stride_ * sizeof(Code) / 4;
     grid_.fit(bag);
     codes_.assign(kCentres * stride_, 0), panels_.assign(padded_ * words_, 0);
-    starts_.assign(padded_, kNever), scores_.resize(kCentres * padded_), candidates_.resize(padded_ + kBits);
+    starts_.assign(padded_, kNever), scores_.resize(kCentres * padded_),
+        candidates_.resize(kCentres * padded_ + 1);
     for (size_t i = 0; i < bag.count; ++i) {
       const auto rounded = grid_.round<Set>(bag[i], Codes<Set>::kBias, codes_.data());
       Block::pack(codes_.data(), i, words_, panels_.data());
@@ -63,11 +63,12 @@ class Search {
     Sum least[kCentres];
     for (size_t c = 0; c < centres.count; ++c)
       least[c] = least_score(fold<Sum, Set::kLanes>(best[c], kMax), rounded[c]);
-    for (size_t c = 0; c < centres.count; ++c) {
-      const size_t count = list_candidates(&scores_[c * padded_], least[c]);
-      Nearest nearest;
-      for (size_t i = 0; i < count; ++i) nearest.measure<Set>(centres[c], bag_, candidates_[i]);
-      found[c] = nearest;
+    std::uint32_t* end = candidates_.data();
+    for (size_t c = 0; c < centres.count; ++c) end = list_candidates(c, least[c], end);
+    const Rows bag = bag_;
+    for (const std::uint32_t* pair = candidates_.data(); pair < end; ++pair) {
+      const size_t c = *pair / kMaxInstances;
+      found[c].measure<Set>(centres[c], bag, *pair % kMaxInstances);
     }
   }
 
@@ -100,9 +101,9 @@ class Search {
     return static_cast<Sum>(std::max(best - margin * (rough + margin / 2) - slack, 0.9 * kNever));
   }
 
-  size_t list_candidates(const Sum* scores, Sum least) {
-    std::uint32_t* const candidates = candidates_.data();
-    size_t count = 0;
+  // Appends centre * kMaxInstances + instance for each instance that scores at least `least`.
+  std::uint32_t* list_candidates(size_t centre, Sum least, std::uint32_t* out) const {
+    const Sum* scores = &scores_[centre * padded_];
     for (size_t start = 0, end = padded_; start < end; start += kBits) {
       std::uint64_t bits = 0;
       for (size_t lane = 0; lane < kBits; lane += Set::kLanes) {
@@ -112,12 +113,12 @@ class Search {
       }
       do {  // Two at a time whether they exist or not, because a branch for each would be mispredicted.
         for (int i = 0; i < 2; ++i) {
-          candidates[count] = start + __builtin_ctzll(bits | std::uint64_t{1} << 63);
-          count += bits != 0, bits &= bits - 1;
+          *out = centre * kMaxInstances + start + __builtin_ctzll(bits | std::uint64_t{1} << 63);
+          out += bits != 0, bits &= bits - 1;
         }
       } while (bits);
     }
-    return count;
+    return out;
   }
 
   Rows bag_{};
@@ -151,8 +152,8 @@ void nearest(Rows centres, Rows bag, float* distances, std::int32_t* indices) {
       for (size_t c = 0; c < some.count; ++c) {
         if (bag.count <= kSmallBag)
           for (size_t i = 0; i < bag.count; ++i) found[c].template measure<Set>(some[c], bag, i);
-        distances[top + c] = found[c].distance;
-        if (indices) indices[top + c] = found[c].index;
+        distances[top + c] = found[c].distance();
+        if (indices) indices[top + c] = found[c].index();
       }
     }
   });

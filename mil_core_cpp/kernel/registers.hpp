@@ -117,4 +117,20 @@ float squared_distance(const float* a, const float* b, size_t length) {
   return sum;
 }
 
+// A distance and an index as one number that sorts by both: floats that are not negative order as their bits
+// do.
+inline std::uint64_t sort_key(float distance, std::uint32_t index) {
+  std::uint32_t bits;
+  load(bits, &distance);
+  return std::uint64_t{bits} << 32 | index;
+}
+
+inline float distance_of(std::uint64_t key) {
+  float distance;
+  store(&distance, static_cast<std::uint32_t>(key >> 32));
+  return distance;
+}
+
+inline std::int32_t index_of(std::uint64_t key) { return static_cast<std::int32_t>(key); }
+
 }  // namespace mil
