@@ -13,6 +13,9 @@ file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.ms
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES std_msgs)
 ament_export_dependencies(rosidl_default_runtime)
 
+# rosidl would export NumPy's include folder, which CMake refuses if the environment lies inside the source tree.
+set_property(TARGET ${PROJECT_NAME}__rosidl_generator_py PROPERTY INTERFACE_INCLUDE_DIRECTORIES "")
+
 # The ROS 2 wheels export include folders of the machine that built them, which CMake refuses.
 get_directory_property(imported IMPORTED_TARGETS)
 list(FILTER imported INCLUDE REGEX "__rosidl_generator_py$")

@@ -11,6 +11,3 @@ bool unsure
 # Optional: the self-labeller's coarse map of the whole image, row by row.
 uint32 region_width
 uint8[] region
-
-# Optional: x and y of the target, in pixels of the camera's image.
-float64[<=2] centre

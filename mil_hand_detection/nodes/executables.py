@@ -1,4 +1,4 @@
-"""The four nodes as commands."""
+"""The nodes as commands. Each is the class of its name, in the module of its name."""
 
 from functools import partial
 from importlib import import_module
@@ -14,3 +14,7 @@ feature_extractor = partial(run, "feature_extractor")
 self_labeller = partial(run, "self_labeller")
 mil_trainer = partial(run, "mil_trainer")
 hand_localiser = partial(run, "hand_localiser")
+
+gazebo_icub = partial(run, "gazebo_icub")
+motor_babbling = partial(run, "motor_babbling")
+yarp_bridge = partial(run, "yarp_bridge")

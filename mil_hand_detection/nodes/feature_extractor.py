@@ -46,7 +46,6 @@ class FeatureExtractor(Stage):
             self.refuse(error)
             self.finished(stamp, BROKEN)
             return
-        signature = self.config.feature_signature
-        self._features.publish(from_bag(bag, message.header.frame_id, signature, self._extractor.fingerprint))
+        self._features.publish(from_bag(bag, message.header.frame_id, self.config.feature_signature))
         self.counts["frames"] += 1
         self.finished(stamp)

@@ -46,11 +46,11 @@ def packed(code: str, values: NDArray[Any]) -> "array[Any]":
     return result
 
 
-def from_bag(bag: Bag, frame_id: str, signature: str, fingerprint: str) -> Any:
+def from_bag(bag: Bag, frame_id: str, signature: str) -> Any:
     return msg.Features(
         header=to_header(bag.stamp, frame_id),
         signature=signature,
-        fingerprint=fingerprint,
+        fingerprint=bag.fingerprint,
         width=bag.size[0],
         height=bag.size[1],
         length=bag.descriptors.shape[1],
@@ -75,8 +75,8 @@ def to_bag(message: Any, config: Config | None = None) -> Bag:
         raise InputError("a Features message's descriptors do not fit its length and positions")
     if not (np.isfinite(descriptors).all() and np.isfinite(positions).all()):
         raise InputError("a Features message holds NaN or infinity")
-    size = (message.width, message.height)
-    return Bag(header_stamp(message), descriptors.reshape(count, message.length), positions.reshape(count, 2), size)
+    rows, size = descriptors.reshape(count, message.length), (message.width, message.height)
+    return Bag(header_stamp(message), rows, positions.reshape(count, 2), size, message.fingerprint)
 
 
 def from_label(label: Label, frame_id: str) -> Any:
@@ -84,22 +84,16 @@ def from_label(label: Label, frame_id: str) -> Any:
     message.unsure = label.present is None
     if label.region is not None:
         message.region_width, message.region = label.region.shape[1], packed("B", label.region)
-    if label.centre is not None:
-        message.centre = array("d", label.centre)
     return message
 
 
 def to_label(message: Any) -> Label:
-    region = centre = None
+    region = None
     if cells := len(message.region):
         if cells > MAX_REGION or not message.region_width or cells % message.region_width:
             raise InputError(f"a label's region must be whole rows of region_width, at most {MAX_REGION} values")
         region = np.frombuffer(message.region, np.uint8).reshape(-1, message.region_width)
-    if message.centre:
-        if len(message.centre) != 2 or not all(map(math.isfinite, message.centre)):
-            raise InputError("a label's centre must be empty, or x and y")
-        centre = (message.centre[0], message.centre[1])
-    return Label(header_stamp(message), None if message.unsure else message.present, region, centre)
+    return Label(header_stamp(message), None if message.unsure else message.present, region)
 
 
 def from_detection(detection: Detection, header: Header) -> Any:

@@ -37,7 +37,7 @@ class MilTrainer(Stage):
         self._held: deque[tuple[int, int, Label]] = deque(maxlen=64)
         """Labels that came with no stamp, each with when it began and when it ends."""
         self._drops, self._labels = Drops(self.counts), 0
-        self._heard = -math.inf
+        self._heard, self._fingerprint = -math.inf, ""
 
         self._model = self.create_publisher(msg.Model, "model", LATCHED)
         self._publish()
@@ -45,7 +45,7 @@ class MilTrainer(Stage):
         self._features = self.create_subscription(msg.Features, "features", self._take_features, depth)
         self.create_subscription(msg.Label, "label", self._take_label, LABEL_QUEUE)
         self._serve(srv.SaveModel, "save_model", lambda request: self._store.save(request.path))
-        self._serve(srv.LoadModel, "load_model", lambda request: self._store.load(request.path))
+        self._serve(srv.LoadModel, "load_model", lambda request: self._store.load(request.path, self._fingerprint))
         self._serve(Trigger, "reset_model", lambda _: self._store.reset())
         self._serve(SetBool, "set_learning", self._set_learning)
         self._serve(srv.SetLabel, "set_label", self._set_label)
@@ -93,7 +93,7 @@ class MilTrainer(Stage):
             super().destroy_node()
 
     def _take_features(self, message: Any, info: Info) -> None:
-        self._heard = time.monotonic()
+        self._heard, self._fingerprint = time.monotonic(), message.fingerprint
         self._drops.note(info)
         trainer = self._store.trainer
         try:

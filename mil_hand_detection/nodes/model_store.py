@@ -47,7 +47,8 @@ class ModelStore:
             self._saved, self._version = self.learned, _version(path)
         return f"saved {path}" + (f"; what it held before is in {kept}" if kept else "")
 
-    def load(self, name: str = "") -> str:
+    def load(self, name: str = "", fingerprint: str = "") -> str:
+        """`fingerprint` is that of the features that are arriving, if any are."""
         path = self._inside(name)
         saved, state = load_model(path)
         if saved.feature_signature != (running := self.trainer.config.feature_signature):
@@ -55,7 +56,10 @@ class ModelStore:
                 f"{path} needs {saved.feature_signature} features, but the nodes run {running}; "
                 "start them with it as model_path"
             )
-        note = self._replace(Trainer.from_state(saved.resumed(self._chosen), state))
+        trainer = Trainer.from_state(saved.resumed(self._chosen), state)
+        if fingerprint and trainer.fingerprint not in ("", fingerprint):
+            raise InputError(f"{path} learned from other weights ({saved.weights}) than the extractor runs")
+        note = self._replace(trainer)
         if path == self.path:
             self._version = _version(path)
         else:

@@ -16,9 +16,9 @@ def sent(message):
 @pytest.mark.parametrize("count", [0, 3])
 def test_a_bag_survives(count):
     values = np.random.RandomState(0).rand(count, 130).astype(np.float32)
-    message = messages.from_bag(Bag(STAMP, values[:, 2:], values[:, :2], (640, 480)), "eye", "sift@320", "sift")
+    message = messages.from_bag(Bag(STAMP, values[:, 2:], values[:, :2], (640, 480), "abc"), "eye", "sift@320")
     bag = messages.to_bag(sent(message))
-    assert (bag.stamp, bag.size, bag.descriptors.shape) == (STAMP, (640, 480), (count, 128))
+    assert (bag.stamp, bag.size, bag.fingerprint, bag.descriptors.shape) == (STAMP, (640, 480), "abc", (count, 128))
     assert np.array_equal(np.hstack([bag.positions, bag.descriptors]), values)
 
 
@@ -26,8 +26,7 @@ def test_a_bag_survives(count):
 def test_a_label_survives(present):
     assert messages.to_label(sent(messages.from_label(Label(STAMP, present), "eye"))) == Label(STAMP, present)
     region = np.arange(12, dtype=np.uint8).reshape(3, 4)
-    label = messages.to_label(sent(messages.from_label(Label(STAMP, present, region, (0.1, 2.0)), "eye")))
-    assert label.centre == (0.1, 2.0)
+    label = messages.to_label(sent(messages.from_label(Label(STAMP, present, region), "eye")))
     assert np.array_equal(label.region, region)
 
 

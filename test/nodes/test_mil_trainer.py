@@ -26,7 +26,7 @@ class Feeder:
     def bag(self, **changes):
         self._stamp += 10**8
         bag = self._trained.extractor(Frame.from_image(self._stamp, self._image, 320))
-        message = from_bag(bag, "eye", self._trained.config.feature_signature, self._trained.extractor.fingerprint)
+        message = from_bag(bag, "eye", self._trained.config.feature_signature)
         for name, value in changes.items():
             setattr(message, name, value)
         return message
@@ -101,6 +101,7 @@ def test_no_message_stops_a_node_or_reaches_the_model(start, client, feeder, mod
     count = len(whole.positions) // 2
     bags = [
         feeder.bag(signature="cnn@320"),
+        feeder.bag(fingerprint="other weights"),
         feeder.bag(width=0),
         feeder.bag(length=0),
         feeder.bag(length=3, descriptors=array("f", [0.5] * 3 * count)),
@@ -108,7 +109,7 @@ def test_no_message_stops_a_node_or_reaches_the_model(start, client, feeder, mod
         feeder.bag(descriptors=array("f", [math.nan]) * len(whole.descriptors)),
         feeder.bag(length=1, descriptors=array("f", [0.0]) * 30_000, positions=array("f", [0.0]) * 60_000),
     ]
-    labels = [msg.Label(region=[1, 2, 3], region_width=2), msg.Label(region=[1]), msg.Label(centre=[math.inf, 0.0])]
+    labels = [msg.Label(region=[1, 2, 3], region_width=2), msg.Label(region=[1])]
     for bag in bags:
         feeder.labels.publish(msg.Label(header=bag.header, present=True))
         feeder.features.publish(bag)

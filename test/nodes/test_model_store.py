@@ -106,6 +106,13 @@ def test_a_model_of_other_features_is_refused(store, model, small):
     assert store.trainer.trained
 
 
+def test_a_model_of_other_weights_is_refused(store):
+    running = store.trainer
+    with pytest.raises(InputError, match="other weights"):
+        store.load(fingerprint="0123456789ab")
+    assert store.trainer is running
+
+
 def test_no_reset_if_the_model_cannot_be_kept(model):
     detector = HandDetector.load(model)
     store = ModelStore(NodeOptions(model_folder=str(model / "below_a_file")), detector.config, {}, detector.trainer)
