@@ -1,6 +1,7 @@
 # Gazebo and YARP, each in an environment from conda-forge. Neither is needed for `make demo` or `make test`.
 MICROMAMBA ?= micromamba
 SOURCES := $(shell find mil_hand_detection -type f | grep -Ev '/(msg|srv|__pycache__)/|\.so$$')
+COMPILED := requirements-ros.txt pyproject.toml setup.py MANIFEST.in CMakeLists.txt package.xml $(CPP) $(wildcard msg/* srv/*)
 inside = $(MICROMAMBA) run --prefix "$(CURDIR)/.envs/$(1)"
 
 .PHONY: gazebo yarp sim record icub test-gazebo test-yarp
@@ -26,10 +27,12 @@ test-gazebo test-yarp: test-%:
 	$(MICROMAMBA) create --yes --quiet --override-channels --channel conda-forge --prefix "$(CURDIR)/.envs/$*" --file $<
 	@touch $@
 
-# Not editable, which would put this environment's binaries into the source tree, over those of .venv.
-.envs/%/.compiled: .envs/%/.conda requirements-ros.txt pyproject.toml setup.py CMakeLists.txt $(CPP) $(wildcard msg/* srv/*)
+# Built from a copy: CMake refuses headers that lie inside the source tree, as this environment's do.
+.envs/%/.compiled: .envs/%/.conda $(COMPILED)
+	rm -rf .envs/$*/source && mkdir .envs/$*/source
+	@cp -r --parents $(COMPILED) $(SOURCES) $(wildcard README.md) LICENSE launch config resource .envs/$*/source
 	$(call inside,$*) python -m pip install --quiet --no-compile -r requirements-ros.txt pytest
-	$(call inside,$*) python -m pip install --quiet --no-compile .
+	$(call inside,$*) python -m pip install --quiet --no-compile .envs/$*/source
 	@touch $@
 
 # A change to Python alone needs no compiler.

@@ -1,6 +1,5 @@
 """Brings an iCub's camera and encoders from YARP to ROS, and joint targets back."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -22,7 +21,6 @@ class YarpBridge(Node):
         settings = declare(self, BridgeSettings())
         if reason := yarp_support.missing():
             raise InputError(reason)
-        os.environ.setdefault("YARP_QUIET", "1")
         import yarp
 
         from mil_hand_detection.robots.yarp.board import Board
@@ -35,6 +33,7 @@ class YarpBridge(Node):
         def encoders(names: tuple[str, ...], stamp: int, item: Any) -> None:
             self._topics.publish_joints(to_joints(stamp, names, item))
 
+        yarp.Log.setMinimumPrintLevel(yarp.Log.WarningType)
         yarp.Network.init()
         self._topics = RobotTopics(self, TARGETS, self._command)
         self._limits: Limits = {}

@@ -63,7 +63,7 @@ class Lab:
         return self.client
 
     def says(self, text, times=1):
-        self.client.until(lambda: self.log.read_text().count(text) >= times, repr(text))
+        assert self.client.wait(lambda: self.log.read_text().count(text) >= times, 120), self.log.read_text()
 
 
 @pytest.fixture(scope="session")
@@ -78,10 +78,11 @@ def yarp_port(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("YARP_CONFIG_HOME", "YARP_DATA_HOME", "YARP_RUNTIME_DIR"):
             patch.setenv(name, str(folder))
-        for name, value in {"YARP_NAMESPACE": "/root", "YARP_IP": "127.0.0.1", "YARP_QUIET": "1"}.items():
+        for name, value in {"YARP_NAMESPACE": "/root", "YARP_IP": "127.0.0.1"}.items():
             patch.setenv(name, value)
         import yarp
 
+        yarp.Log.setMinimumPrintLevel(yarp.Log.WarningType)
         yarp.Network.init()
         yield port
 
@@ -90,4 +91,3 @@ def yarp_port(tmp_path_factory):
 def lab(yarp_port, domain, tmp_path):
     with ExitStack() as cleanup:
         yield Lab(yarp_port, tmp_path / "nodes.log", cleanup)
-    print((tmp_path / "nodes.log").read_text()[-3000:])

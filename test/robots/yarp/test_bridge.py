@@ -96,7 +96,7 @@ def test_encoders_come_named_and_in_radians(lab):
     assert abs(header_stamp(states[-1]) - time.time_ns()) < 60 * SECOND
 
 
-@pytest.mark.parametrize("stamp", [EPOCH + 123_456_000, 0], ids=["envelope", "none"])
+@pytest.mark.parametrize("stamp", [EPOCH + 123_450_000, 0], ids=["envelope", "none"])
 def test_a_picture_with_padded_rows_arrives_unchanged_with_its_stamp(lab, stamp):
     from sensor_msgs.msg import Image
 

@@ -1,4 +1,8 @@
-"""Babbling and the bridge drive YARP's fake boards, which go wherever they are sent, at once and past any limit."""
+"""Babbling and the bridge drive YARP's fake boards, which go wherever they are sent, at once and past any limit.
+
+Unlike a real one, a fake board keeps a position for each control mode and jumps to it when the mode changes. That
+would trip the check on lag, so only the test of that check has it on.
+"""
 
 import math
 
@@ -25,7 +29,7 @@ class Arm:
 
         lab.name_server()
         self.head, self.process = lab.board("head", 6), lab.board("right_arm", 16, *BOARD_LIMITS)
-        values = {"parts": ("head", "right_arm"), "camera_port": "", "drive": True, "max_speed": SPEED}
+        values = {"parts": ("head", "right_arm"), "camera_port": "", "drive": True, "max_speed": SPEED, "max_lag": 180}
         self.client = lab.nodes("yarp_bridge", "motor_babbling", encoder_timeout=2.0, **values | parameters)
         self.board = lab.remote("right_arm")
         self.states = lab.cleanup.enter_context(self.client.listening(JointState, JOINTS))
@@ -59,6 +63,19 @@ class Arm:
     def mode(self):
         return self.board.viewIControlMode().getControlMode(ELBOW)
 
+    def put_elbow(self, angle):
+        import yarp
+
+        for mode, move in (
+            (yarp.VOCAB_CM_POSITION_DIRECT, self.board.viewIPositionDirect().setPosition),
+            (yarp.VOCAB_CM_POSITION, self.board.viewIPositionControl().positionMove),
+        ):
+            self.board.viewIControlMode().setControlMode(ELBOW, mode)
+            self.client.until(lambda move=move: move(ELBOW, angle) and self.elbow() == pytest.approx(angle), "a move")
+
+    def elbow(self):
+        return self.watch(0.1)[1][-1, ELBOW]
+
     def comes_to_rest(self):
         """Back in position mode, and still for longer than any pause in babbling."""
         import yarp
@@ -76,8 +93,7 @@ def top_speed(times, angles):
 
 def test_it_moves_only_while_enabled_from_the_measured_pose_and_within_all_limits(lab):
     arm = Arm(lab, limits=("r_elbow:40:90",))
-    arm.board.viewIPositionControl().positionMove(ELBOW, 50.0)
-    arm.client.until(lambda: arm.watch(0.1)[1][-1, ELBOW] == pytest.approx(50), "the elbow")
+    arm.put_elbow(50.0)
     assert arm.comes_to_rest()
 
     arm.enable()
@@ -130,7 +146,7 @@ def test_the_bridge_tames_wild_targets_from_any_sender(lab):
     wild = JointState(name=["r_elbow", "r_wrist_yaw", "tail"], position=[100.0, math.nan, 1.0])
     arm.client.node.create_timer(0.02, lambda: publisher.publish(wild))
     times, angles = arm.watch(4)
-    arm.client.until(lambda: arm.watch(0.1)[1][-1, ELBOW] == pytest.approx(BOARD_LIMITS[1]), "the limit")
+    arm.client.until(lambda: arm.elbow() == pytest.approx(BOARD_LIMITS[1]), "the limit")
     assert angles.max() <= BOARD_LIMITS[1] + 1e-9 and not np.delete(angles, ELBOW, axis=1).any()
     assert top_speed(times, angles) <= 1.25 * SPEED
 
@@ -138,7 +154,7 @@ def test_the_bridge_tames_wild_targets_from_any_sender(lab):
 def test_an_idle_joint_is_not_woken(lab):
     import yarp
 
-    arm = Arm(lab)
+    arm = Arm(lab, max_lag=15)
     arm.board.viewIControlMode().setControlMode(ELBOW, yarp.VOCAB_CM_IDLE)
     arm.client.until(lambda: arm.mode() == yarp.VOCAB_CM_IDLE, "idle mode")
     arm.enable()
