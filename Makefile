@@ -16,7 +16,7 @@ test: dev
 	$(BIN)/python -m pytest $(ARGS)
 
 test-install: dev
-	.ci/installs $(ARGS)
+	$(BIN)/python -m pytest test/check_installs.py $(ARGS)
 
 demo: install
 	$(BIN)/mil-hand demo $(ARGS)

@@ -96,7 +96,11 @@ def replay(
     source = open_recording(recording, image_topic, joint_topic, joints, fps)
     with closing(Client(name="replay")) as client, closing(Player(client.node, client.wait, source)) as player:
         topic = player.images.topic_name
-        if not player.wait_for_nodes(nodes, WAIT_FOR_NODES if nodes else WAIT_FOR_ANYONE):
+        ready = player.wait_for_nodes(nodes, WAIT_FOR_ANYONE)
+        if not ready and (nodes or player.pace.nodes()):
+            printing.warn([f"still waiting for the nodes to be ready for {topic}"])
+            ready = player.wait_for_nodes(nodes, WAIT_FOR_NODES if nodes else 3 * WAIT_FOR_ANYONE)
+        if not ready:
             if nodes:
                 raise InputError(f"{nodes} nodes were not ready for {topic} in {WAIT_FOR_NODES:g} s")
             printing.warn([f"no node is ready for {topic}; playing all the same"])

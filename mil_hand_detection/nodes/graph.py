@@ -12,7 +12,7 @@ from typing import Any
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.nodes import NAMESPACE, NODES
 from mil_hand_detection.nodes.environment import tuning
-from mil_hand_detection.nodes.process import SUPERVISED, Stop
+from mil_hand_detection.nodes.process import REFUSED, SUPERVISED, Stop
 
 _MAIN = (
     "import sys; sys.path = list(filter(None, sys.path)); "
@@ -89,15 +89,15 @@ class Graph:
                 raise InputError(f"{name} stopped with exit code {process.returncode}{output}")
 
     def supervise(self, stop: Stop) -> None:
-        """Until `stop`, restart any node that was killed. One that exits by itself ends the graph."""
+        """Until `stop`, restart any node that was killed or crashed. One that refuses to run ends the graph."""
         while not stop:
             time.sleep(0.2)
             for name, process in list(self.processes.items()):
-                if (code := process.poll()) is not None and code <= 0 and not stop:
-                    print(f"{name} was stopped from outside; starting it again", file=sys.stderr)
+                if (code := process.poll()) == REFUSED:
+                    raise InputError(f"{name} cannot run, for the reason above")
+                if code is not None and not stop:
+                    print(f"{name} ended with code {code}; starting it again", file=sys.stderr)
                     self.stop(name)
                     self.start(name)
-                elif code:
-                    self.check()
         if failed := [name for name, code in self.stop().items() if code > 0]:
             raise InputError(f"{', '.join(failed)} failed while stopping")

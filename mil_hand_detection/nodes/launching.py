@@ -17,6 +17,7 @@ from mil_hand_detection.nodes import NAMESPACE
 from mil_hand_detection.nodes.environment import tuning
 from mil_hand_detection.nodes.graph import STOP_SECONDS
 from mil_hand_detection.nodes.options import NodeOptions
+from mil_hand_detection.nodes.process import REFUSED
 
 PACKAGE = "mil_hand_detection"
 Arguments = Mapping[str, str]
@@ -70,7 +71,7 @@ def lasting_model(arguments: Arguments) -> Path:
 
 
 def nodes(arguments: Arguments, names: Iterable[str], model: Path | None, **remappings: str) -> list[Node]:
-    """Our nodes. One that is killed starts again; one that refuses its settings or model ends the launch."""
+    """Our nodes. One that is killed or crashes starts again; one that refuses its settings or model ends the launch."""
     values: dict[str, Any] = {name: arguments[name] for name in _SETTINGS if arguments[name]}
     values |= {"use_sim_time": LaunchConfiguration("use_sim_time")} | ({"model_path": str(model)} if model else {})
     return [
@@ -86,7 +87,7 @@ def nodes(arguments: Arguments, names: Iterable[str], model: Path | None, **rema
             respawn=True,
             respawn_delay=1.0,
             sigkill_timeout=str(STOP_SECONDS),
-            on_exit=lambda event, _: [Shutdown(reason="a node refused to run")] if event.returncode > 0 else [],
+            on_exit=lambda event, _: [Shutdown(reason="a node refused to run")] if event.returncode == REFUSED else [],
         )
         for name in names
     ]

@@ -36,7 +36,9 @@ class MilTrainer(Stage):
         self._learning = self.options.learning
         self._held: deque[tuple[int, int, Label]] = deque(maxlen=64)
         """Labels that came with no stamp, each with when it began and when it ends."""
-        self._drops, self._labels = Drops(self.counts), 0
+        self._drops = Drops(self.counts)
+        self._labels, self._learned_before = 0, self._store.learned
+        """Sure labels received, and the frames learned before them, since the start or the last service call."""
         self._heard, self._fingerprint = -math.inf, ""
 
         self._model = self.create_publisher(msg.Model, "model", LATCHED)
@@ -65,12 +67,12 @@ class MilTrainer(Stage):
             return "learning is switched off; set_learning switches it on"
         if time.monotonic() - self._heard > 2:
             return f"no features are arriving on {self._features.topic_name}"
-        if not self._labels:
+        if not self._labels and not self._store.learned:
             return "no frame has been labelled present or absent; the self_labeller's report says why"
-        if trainer.unmatched and not self._store.learned:
+        if self._labels > 2 and self._store.learned == self._learned_before:
             return "the labels' stamps match no frame; copy the image's header, or leave the stamp at zero"
         if not trainer.trained:
-            return "the model is not trained yet: it needs frames with the target and frames without it"
+            return "the model is not trained yet: it needs more frames with the target, or without it"
         return None
 
     def figures(self) -> dict[str, object]:
@@ -121,7 +123,6 @@ class MilTrainer(Stage):
         self.finished(header_stamp(message), self.get_fully_qualified_name() + LABELS)
 
     def _hold(self, label: Label, seconds: float, start: int) -> None:
-        self._labels += label.present is not None
         self._held.append((start, start + round(seconds * SECOND), label))
 
     def _held_at(self, moment: int) -> Label | None:
@@ -151,6 +152,7 @@ class MilTrainer(Stage):
                 self.get_logger().error(f"{name}: {error}")
             else:
                 self.get_logger().info(response.message)
+                self._labels, self._learned_before = 0, self._store.learned
                 self._publish()
             return response
 

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,8 @@ from mil_hand_detection.nodes.environment import tune_process
 
 SUPERVISED = "MIL_HAND_SUPERVISED"
 """If this variable is set, the node stops when its standard input closes, as it does when its parent dies."""
+REFUSED = 1
+"""The exit code of a node that cannot run as it was told to. After any other, starting it again may help."""
 
 
 class Stop:
@@ -63,6 +66,11 @@ def _spin(create: Callable[[], Any], stop: Stop) -> None:
             executor.add_node(node)
             while not stop:
                 executor.spin_once()
+        except InputError:
+            raise
+        except Exception:
+            traceback.print_exc()
+            sys.exit(os.EX_SOFTWARE)
         finally:
             node.destroy_node()
     finally:

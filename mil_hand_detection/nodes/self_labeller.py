@@ -57,12 +57,12 @@ class SelfLabeller(Stage):
     def _label(self, message: Any, stamp: int) -> None:
         self._take_joints()
         try:
-            frame = decode_message(message, stamp, self.config.working_size)
+            labels = self._labeller.add_frame(decode_message(message, stamp, self.config.working_size))
         except InputError as error:
             self.refuse(error)
         else:
             self._frame_id, self._waiting = message.header.frame_id, True
-            self._publish(self._labeller.add_frame(frame))
+            self._publish(labels)
             self.counts["frames"] += 1
         self.finished(stamp)
 

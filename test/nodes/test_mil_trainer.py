@@ -94,6 +94,18 @@ def test_nothing_is_learned_while_learning_is_off(start, client, feeder, model, 
     feeder.teach(31)
 
 
+def test_labels_that_match_no_frame_are_explained(start, client, feeder, model):
+    start(["mil_trainer"], model_path=model)
+    feeder.connect()
+
+    def explained():
+        feeder.features.publish(feeder.bag())
+        feeder.labels.publish(from_label(Label(12345, True), "eye"))
+        return client.wait(lambda: "match no frame" in client.report("mil_trainer").get("message", ""), 0.2)
+
+    assert client.until(explained, "an explanation")
+
+
 def test_no_message_stops_a_node_or_reaches_the_model(start, client, feeder, model, reported):
     start(["mil_trainer", "hand_localiser"], model_path=model, queue_size=100)
     feeder.connect(2)
