@@ -6,11 +6,12 @@ from pathlib import Path
 
 from benchmarks.bench import Bench
 from benchmarks.tables import ms, table, target
-from benchmarks.timing import Usage, mil_hand, sift, spread_pictures
+from benchmarks.timing import mil_hand, sift, spread_pictures
 from mil_hand_detection.config import Config
 
-FRAMES = 3500
-"""The length of the paper's long training sequence."""
+FRAMES = 2000
+LONG_FRAMES = (3500, 35_000)
+"""The paper's long training sequence, and ten times that."""
 MOST_MEMORY = 400e6
 
 
@@ -51,10 +52,10 @@ def section(bench: Bench) -> Iterator[str]:
 
 def long_section(bench: Bench) -> Iterator[str]:
     start_up = bench.start_up(bench.model(Config().features)).cpu
-    lengths = [bench.scaled(FRAMES), bench.scaled(10 * FRAMES)]
+    lengths = [bench.scaled(frames) for frames in LONG_FRAMES]
 
     def train(frames: int, model: Path) -> tuple[float, float, float]:
-        used: Usage = mil_hand("train", bench.bag(frames), "--model", model, cores=2)
+        used = mil_hand("train", bench.bag(frames), "--model", model, cores=2)
         return (used.cpu - start_up) / frames, used.peak_bytes, model.stat().st_size
 
     short, long = (train(frames, bench.folder / f"long {index}") for index, frames in enumerate(lengths))

@@ -15,7 +15,7 @@ from mil_hand_detection.images import decode_full
 from mil_hand_detection.nodes import NODES, missing_ros
 from mil_hand_detection.pipeline import HandDetector
 
-FRAMES = 200
+FRAMES = 120
 
 Rows = dict[str, list[float]]
 """For each job, the processor time of a frame at each size."""

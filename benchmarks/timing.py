@@ -19,7 +19,7 @@ from mil_hand_detection.nodes.environment import tune_process
 T = TypeVar("T")
 
 MIL_HAND = Path(sys.executable).with_name("mil-hand")
-BASELINE_FRAMES = 100
+BASELINE_FRAMES = 60
 
 
 @dataclass(frozen=True)
