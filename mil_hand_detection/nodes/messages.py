@@ -20,7 +20,8 @@ from mil_hand_detection.stamps import header_stamp
 PROGRESS = "/mil_hand_progress"
 """Paces a replay. Each message is a Header: the stamp of a frame, and in `frame_id` the node that has finished it."""
 READY, LABELS = ":ready", ":labels"
-"""After a node's name: it can take frames; or, the trainer has had this frame's label."""
+"""After a node's name. READY: it can take frames, and the stamp is the number of our nodes that it has discovered.
+LABELS: the trainer has had this frame's label."""
 BROKEN = "broken"
 """In place of a node's name: this frame will go no further."""
 

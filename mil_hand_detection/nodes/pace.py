@@ -10,6 +10,7 @@ from std_msgs.msg import Header
 
 from mil_hand_detection.data import SECOND
 from mil_hand_detection.nodes.messages import BROKEN, LABELS, PROGRESS, READY
+from mil_hand_detection.nodes.topics import publishing_nodes
 
 Wait = Callable[[Callable[[], Any], float], Any]
 """Spins the node until a condition holds or some seconds have passed, and returns the condition's last value."""
@@ -37,12 +38,12 @@ class Pace:
 
     def nodes(self) -> set[str]:
         """Those of our nodes that are running."""
-        endpoints = self._node.get_publishers_info_by_topic(PROGRESS)
-        return {f"{end.node_namespace.rstrip('/')}/{end.node_name}" for end in endpoints}
+        return publishing_nodes(self._node, PROGRESS)
 
-    @property
-    def ready(self) -> set[str]:
-        return set(self._behind)
+    def all_ready(self) -> bool:
+        """Whether each node has said that it is ready, and has discovered the others."""
+        nodes = self.nodes()
+        return all(self._last.get(name + READY, 0) >= len(nodes) for name in nodes)
 
     def expect(self, stamp: int) -> None:
         for frames in self._behind.values():
@@ -76,11 +77,11 @@ class Pace:
 
     def _take(self, message: Header) -> None:
         name, stamp = message.frame_id, message.stamp.sec * SECOND + message.stamp.nanosec
+        self._last[name] = stamp
         if name.endswith(READY):
             self._behind.setdefault(name := name.removesuffix(READY), deque())
             self._idle[name] += 1
             return
-        self._last[name] = stamp
         self._idle.clear()
         if name == BROKEN:
             self.broken += 1

@@ -47,7 +47,7 @@ class Player:
 
     def __init__(self, node: Node, wait: Wait, recording: Recording) -> None:
         self._node, self._wait, self._recording = node, wait, recording
-        if not (first := next(recording.shots(), None)):
+        if not (first := next((shot for shot in recording.shots() if len(shot.message.data)), None)):
             raise InputError(f"{recording.path} has no frames")
         kind = type(_message(first))
         usual = "/camera/image_raw" + "/compressed" * (kind is CompressedImage)
@@ -74,14 +74,12 @@ class Player:
 
         def settled() -> bool:
             nonlocal state, since
-            ours = self.pace.nodes()
+            ours, ready = self.pace.nodes(), self.pace.all_ready()
             listeners = [publisher.get_subscription_count() for publisher in (self.images, self._joints)]
-            if state != (state := (ours, self.pace.ready, listeners)):
+            if state != (state := (ours, ready, listeners)):
                 since = time.monotonic()
-            connected = listeners[0] and all(delivers(self._node, p) for p in (self.images, self._joints))
-            return bool(connected and ours <= self.pace.ready and len(ours) >= count) and (
-                time.monotonic() - since > SETTLE
-            )
+            connected = listeners[0] > 0 and delivers(self._node, self.images) and delivers(self._node, self._joints)
+            return connected and ready and len(ours) >= count and time.monotonic() - since > SETTLE
 
         return bool(self._wait(settled, seconds))
 

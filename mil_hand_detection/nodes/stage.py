@@ -17,6 +17,7 @@ from mil_hand_detection.nodes import NAMESPACE
 from mil_hand_detection.nodes.messages import PROGRESS, READY, to_header
 from mil_hand_detection.nodes.options import NodeOptions
 from mil_hand_detection.nodes.parameters import declare, declare_one, given
+from mil_hand_detection.nodes.topics import publishing_nodes
 
 TICK = 0.2
 PATIENCE = 5.0
@@ -93,7 +94,7 @@ class Stage(Node):
     def _tick(self) -> None:
         self.tick()
         if self._progress.get_subscription_count() and self.ready():
-            self.finished(0, self.get_fully_qualified_name() + READY)
+            self.finished(len(publishing_nodes(self, PROGRESS)), self.get_fully_qualified_name() + READY)
 
     def _report(self) -> None:
         now = time.monotonic()

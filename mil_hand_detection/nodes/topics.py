@@ -21,6 +21,11 @@ def published(node: Node, types: Any) -> dict[str, str]:
     return {topic: kind for topic, kind in sorted(topics) if node.count_publishers(topic)}
 
 
+def publishing_nodes(node: Node, topic: str) -> set[str]:
+    """The full names of the nodes that publish on the topic, as far as this one has discovered them."""
+    return {f"{end.node_namespace.rstrip('/')}/{end.node_name}" for end in node.get_publishers_info_by_topic(topic)}
+
+
 def delivers(node: Node, publisher: Any) -> bool:
     """Whether the publisher is connected to all who subscribe to its topic."""
     return bool(publisher.get_subscription_count() >= node.count_subscribers(publisher.topic_name))

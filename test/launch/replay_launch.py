@@ -8,7 +8,6 @@ import mil_hand_detection
 from mil_hand_detection import HandDetector
 
 
-@launch_testing.markers.keep_alive
 def generate_test_description():
     sample = Path(mil_hand_detection.__file__).parent / "sample" / "train"
     return launch_support.including("replay", recording=str(sample), rate="0", model="hand.mil")
