@@ -13,6 +13,7 @@ from mil_hand_detection.errors import InputError
 from mil_hand_detection.nodes import NODES, require_ros
 
 REPORT_SECONDS = 10
+REPORT = "Learned from {positives} frames with the hand and {negatives} without; running error {running_error}"
 
 Model = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Resumed if it exists. By default a new one in ~/.ros/mil_hand.")
@@ -106,5 +107,5 @@ def _run(parameters: dict[str, Any], robot_nodes: Sequence[str], missing: str | 
     with Graph(check_parameters(parameters), [*robot_nodes, *NODES]) as graph, closing(Client(graph)) as client:
         client.report("")
         while not client.wait(lambda: stop, REPORT_SECONDS):
-            reports = {name: client.report(name) for name in ("self_labeller", "mil_trainer")}
-            printing.show({name: ", ".join(map(" ".join, report.items())) for name, report in reports.items()})
+            if report := client.report("mil_trainer"):
+                print(REPORT.format_map(report), flush=True)

@@ -1,5 +1,6 @@
 """Brings an iCub's camera and encoders from YARP to ROS, and joint targets back."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -21,6 +22,7 @@ class YarpBridge(Node):
         settings = declare(self, BridgeSettings())
         if reason := yarp_support.missing():
             raise InputError(reason)
+        os.environ.setdefault("YARP_QUIET", "1")
         import yarp
 
         from mil_hand_detection.robots.yarp.board import Board

@@ -55,8 +55,10 @@ class GuardedBabbler:
         """The targets to send now, if any."""
         if not self._babbler:
             return None
-        targets = self._babbler.advance(min(max(now - self._last_step, 0), LONGEST_STEP))
-        self._last_step = now
+        passed, self._last_step = max(now - self._last_step, 0), now
+        if (stall := passed - LONGEST_STEP) > 0:  # Nothing moved meanwhile, and it was we who did not listen.
+            self._heard = {name: min(heard + stall, now) for name, heard in self._heard.items()}
+        targets = self._babbler.advance(min(passed, LONGEST_STEP))
         if fault := self._silence(now) or self._lag(targets):
             self.stop(fault)
             return None

@@ -82,6 +82,12 @@ def test_a_stall_or_a_jump_of_the_clock_is_no_jump_of_the_robot(ready, jump):
     assert max(abs(after[name] - before[name]) for name in POSE) <= math.radians(30 * LONGEST_STEP)
 
 
+def test_its_own_stall_is_no_silence_but_it_never_moves_blind_for_long(ready):
+    ready.start(0)
+    steps = [ready.step(second) for second in range(1, 20)]
+    assert steps[0] and sum(map(bool, steps)) <= round(0.3 / LONGEST_STEP) and "silent" in ready.stopped
+
+
 @given(st.floats(-200, 200), st.floats(-1e9, 1e9), st.floats(0, 5))
 def test_a_step_is_short_and_never_leads_further_out(position, target, reach):
     step = approach(position, target, (-10, 20), reach)

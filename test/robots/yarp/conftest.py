@@ -78,7 +78,7 @@ def yarp_port(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("YARP_CONFIG_HOME", "YARP_DATA_HOME", "YARP_RUNTIME_DIR"):
             patch.setenv(name, str(folder))
-        for name, value in {"YARP_NAMESPACE": "/root", "YARP_IP": "127.0.0.1"}.items():
+        for name, value in {"YARP_NAMESPACE": "/root", "YARP_IP": "127.0.0.1", "YARP_QUIET": "1"}.items():
             patch.setenv(name, value)
         import yarp
 
