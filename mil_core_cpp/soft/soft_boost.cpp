@@ -13,6 +13,10 @@ constexpr size_t kStepsPerBag = 4, kPairs = 2;  // each step sees kPairs positiv
 constexpr float kNoise =
     0.7f;  // length of the noise added to unit descriptors, which widens the balls' margins
 constexpr float kThresholdRate = 0.02f;
+constexpr float kLowestThreshold = SoftBalls::kPrior / 2;  // it must take a vote to make a bag positive
+// Balls come a few at each positive bag, and not before there are some, so that no first mistake founds them
+// all.
+constexpr size_t kRounds = 2, kFewest = 6;
 constexpr float kFirstVote = 0.3f;
 constexpr size_t kNoiseValues = 1 << 15;
 constexpr size_t kLongRun = 200;  // negative bags in a row after which only mistakes are learned from
@@ -57,7 +61,7 @@ void SoftBoost::update(Rows bag, bool positive, const std::int8_t* marks) {
   memory.offer(taught(), lesson_.marks.data(), random);
 
   // The first step sees the new bag itself, whether or not the memory kept it.
-  if (marked_.size() || (open_.size() && negative_.size())) {
+  if (marked_.size() >= kFewest || (open_.size() >= kFewest && negative_.size())) {
     for (size_t count = 0; count < kStepsPerBag; ++count) {
       if (count) lesson_.ends.clear();
       for (size_t pair = 0; pair < kPairs; ++pair) {
@@ -66,7 +70,7 @@ void SoftBoost::update(Rows bag, bool positive, const std::int8_t* marks) {
           recall(random.below(marked_.size() + open_.size()) < marked_.size() ? marked_ : open_, random);
         if (!first || positive) recall(negative_.size() ? negative_ : marked_, random);
       }
-      step(random);
+      step(positive && count < kRounds, random);
     }
   }
   counters_[kRandom] = random.state;
@@ -143,11 +147,11 @@ void SoftBoost::recall(const Memory& memory, Random& random) {
   });
 }
 
-void SoftBoost::step(Random& random) {
+void SoftBoost::step(bool may_select, Random& random) {
   const size_t length = sizes_.length, count = lesson_.size();
   if (!count) return;
   const size_t vacancy = balls_.weakest();
-  const bool round = vacancy < balls_.count();
+  const bool round = may_select && vacancy < balls_.count();
   if (round) spare_.assign(lesson_.values.begin(), lesson_.values.begin() + count * length);
   vectorised([&](auto) {
     for (size_t i = 0; i < count; ++i) {
@@ -157,7 +161,7 @@ void SoftBoost::step(Random& random) {
     }
   });
   respond();
-  threshold_[0] += kThresholdRate * lesson_.weigh(threshold());
+  threshold_[0] = std::max(threshold() + kThresholdRate * lesson_.weigh(threshold()), kLowestThreshold);
   if (round) {
     select(vacancy, random);
     respond(), lesson_.weigh(threshold());

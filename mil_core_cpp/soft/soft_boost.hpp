@@ -43,7 +43,7 @@ class SoftBoost {
   void admit(Rows bag, bool positive, const std::int8_t* marks);
   void thin(size_t rows, bool open, Random& random);
   void recall(const Memory& memory, Random& random);
-  void step(Random& random);
+  void step(bool may_select, Random& random);
   void select(size_t ball, Random& random);
 
   Sizes sizes_;

@@ -1,5 +1,6 @@
 """Decides what one step shows, from the steps around it and the motors."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -23,8 +24,8 @@ OWN, DETACHED, FOREIGN = 0.35, 0.55, 0.15
 """A mover is the arm above the credibility OWN, or DETACHED if it is off the doorway. Below FOREIGN it is not."""
 DISSENT = 0.35
 """A mover follows the motors only as well as all but this share of its tracks do."""
-MOVING = 0.08
-"""Radians a second above which the arm moves."""
+STILL, MOVING = 0.02, 0.08
+"""Radians a second below which the gaze is still, and above which the arm moves."""
 CLEAR = 1.5
 """The arm's outline is trusted once it moves this many times further than static things seem to."""
 VISIBLE = 20.0
@@ -61,6 +62,7 @@ class Judge:
     def __init__(self, grid: Size) -> None:
         self.grid = grid
         self._entrance = Entrance(grid)
+        self._areas: deque[int] = deque(maxlen=200)
         self._usual_area = 0.0
         self._well_inside = False
 
@@ -69,7 +71,7 @@ class Judge:
         motion = steps[now].motion
         times, durations = np.array([(step.motion.time, step.motion.duration) for step in steps]).T
         arm, gaze = speeds.at(times - durations / 2 + (delay or 0))
-        if np.isnan(arm[now]):
+        if np.isnan(arm[now]) or (motion.blind and gaze[now] > STILL):
             return UNSURE
         weights = durations * np.exp(-0.5 * ((times - times[now]) / FOCUS) ** 2) * ~np.isnan(arm)
         own, undecided = self._sort(steps, now, np.nan_to_num(arm + gaze), weights)
@@ -115,12 +117,14 @@ class Judge:
 
     def _present(self, motion: Motion, arm: Mover, others: list[Mover]) -> Verdict:
         cells = self._entrance.cells[arm.mask]
-        if len(cells) < SMALLEST or arm.travel < CLEAR * motion.tolerance:
+        if len(cells) < SMALLEST or not arm.solid or arm.travel < CLEAR * motion.tolerance:
             return UNSURE
         depth = depth_from_tip(cells, self._entrance.root(arm, motion.residual))
         hand = depth < hand_length(depth, motion.colour[arm.mask])
-        area = float(hand.sum())
-        self._usual_area = self._usual_area * 1.05 ** np.sign(area - self._usual_area) if self._usual_area else area
+        area = int(hand.sum())
+        self._areas.append(area)
+        areas = np.sort(self._areas)  # the usual area is a median by area, so that fingertips and specks count little
+        self._usual_area = float(areas[np.searchsorted(np.cumsum(areas), areas.sum() / 2)])
         peeping = hand.mean() > 0.7 and (arm.mask & self._entrance.doorway()).any() and arm.travel > motion.camera
         if (area < self._usual_area / 2.5 and not peeping) or area > LARGEST * self._usual_area:
             return UNSURE

@@ -23,8 +23,12 @@ NOISE, PARALLAX = 0.35, 0.15
 """Static things seem to move by up to NOISE, plus this share of the background's motion."""
 CLEAR_GAIN = 2.0
 """Grey levels by which a cell's own flow must beat the camera's motion to prove that it moved."""
-BLANK = 2.0
-"""A picture whose grey levels deviate by less shows nothing."""
+PLAIN, FEWEST_FOLLOWERS = 2, 0.35
+"""The camera's motion cannot be told if the median Laplacian, or the share of cells that follow it, is less."""
+MOST_MOVING = 0.45
+"""If a larger share of the picture seems to move, the step shows a cut or a jolt, not an arm."""
+DARK = 4
+"""A picture whose mean grey level is less shows nothing."""
 
 SHORTEST, LONGEST = 0.055, 0.26
 """A step lasts at least SHORTEST seconds, and ends with the first frame after LONGEST."""
@@ -47,6 +51,8 @@ class Motion:
     colour: Image
     camera: float
     """How far the background moved."""
+    blind: bool
+    """The background gave nothing to measure, so the camera is taken to have been still."""
 
     @property
     def tolerance(self) -> float:
@@ -82,7 +88,7 @@ class MotionMeter:
         if self._start and time - self._start[0] < SHORTEST:
             return None
         grey = cv2.resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), self._shape, interpolation=cv2.INTER_AREA)
-        if cv2.meanStdDev(grey)[1].item() < BLANK:
+        if cv2.mean(grey)[0] < DARK:
             return None
         if self._start:
             since, before = self._start
@@ -102,10 +108,8 @@ class MotionMeter:
     def _measure(self, time: float, duration: float, grey: Any, before: Any, image: Image) -> Motion | None:
         origins = self._flow.calc(grey, before, None) + self._pixels  # type: ignore[call-overload]
         cell_origins = self._pooled(origins)
-        here, there = (points[1::3, 1::3].reshape(-1, 2) for points in (self._cells, cell_origins))
-        camera, _ = cv2.findHomography(here, there, cv2.RANSAC, FIT, maxIters=60)
-        if camera is None:
-            return None
+        fitted = self._camera_motion(grey, cell_origins)
+        camera = np.eye(3) if fitted is None else fitted
         background = cv2.perspectiveTransform(self._cells, camera)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         by_camera = cv2.warpPerspective(before, camera, self._shape, flags=flags, borderMode=cv2.BORDER_REPLICATE)
@@ -116,8 +120,21 @@ class MotionMeter:
         shift = _median(np.abs(_vectors(background - self._cells)[::3, ::3]))
         residual = np.abs(_vectors(cell_origins - background))
         proven = known & (gain > CLEAR_GAIN) & (residual > NOISE + PARALLAX * shift)
+        if proven.mean() > MOST_MOVING:
+            return None
         colour = self._pooled(image[1::2, 1::2]).astype(np.uint8)
-        return Motion(time, duration, _vectors(cell_origins - self._cells), residual, proven, colour, shift)
+        return Motion(
+            time, duration, _vectors(cell_origins - self._cells), residual, proven, colour, shift, fitted is None
+        )
+
+    def _camera_motion(self, grey: Any, origins: Floats) -> Any:
+        """The homography that most of the picture follows; None if the picture is too plain to tell."""
+        half = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        if _median(np.abs(cv2.Laplacian(half, cv2.CV_16S))[::2, ::2]) < PLAIN:
+            return None
+        here, there = (points[1::3, 1::3].reshape(-1, 2) for points in (self._cells, origins))
+        camera, followers = cv2.findHomography(here, there, cv2.RANSAC, FIT, maxIters=60)
+        return camera if camera is not None and followers.mean() > FEWEST_FOLLOWERS else None
 
     def _pooled(self, values: Any) -> Floats:
         return np.asarray(cv2.resize(values, self.grid, interpolation=cv2.INTER_AREA), np.float32)

@@ -22,6 +22,11 @@ class Mover:
     travel: float
     """Pixels moved against the background."""
 
+    @property
+    def solid(self) -> bool:
+        """False for mere lines, such as a wall's edges under a camera whose motion was misjudged."""
+        return bool(cv2.erode(self.mask.view(np.uint8), np.ones((3, 3), np.uint8)).any())
+
 
 def find_movers(step: Motion) -> list[Mover]:
     """Largest first."""
