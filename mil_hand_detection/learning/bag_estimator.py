@@ -16,26 +16,37 @@ from mil_hand_detection.data import Floats
 
 Bags = Iterable[ArrayLike]
 Values = NDArray[np.float64]
+Balls = tuple[Floats, Floats, Floats]
+"""Centres, radii and alphas. A ball that holds an instance of a bag votes +alpha, otherwise -alpha."""
 
 LARGEST = 1e15
 """The core refuses larger values, but only at that bag, when it has learned from those before."""
 
 
-class Balls(NamedTuple):
-    """Balls in the scaled feature space. One that holds an instance of a bag votes +alpha, otherwise -alpha."""
+class Voter(NamedTuple):
+    """One booster: whether it takes `classes_[1]` as positive, and whether it sees only instances' directions."""
 
-    centres: Floats
-    radii: Floats
-    alphas: Floats
+    for_second: bool
+    directions: bool
+
+    def view(self, bag: Floats) -> Floats:
+        """A scaled bag as this booster sees it."""
+        if not self.directions:
+            return bag
+        lengths = np.linalg.norm(bag, axis=1, keepdims=True)
+        return np.asarray(bag / np.where(lengths > 0, lengths, 1), np.float32)
 
 
 class BagEstimator(ClassifierMixin, BaseEstimator):
-    """A vote of balls between two classes. Alphas are signed so that a positive vote is for `classes_[1]`."""
+    """A vote of balls between two classes."""
 
     two_sided: bool
+    directions: bool
     standardize: bool
     random_state: Any
-    balls_: Balls
+    balls_: dict[Voter, Balls]
+    mean_: Values | float
+    scale_: Values | float
 
     def decision_function(self, X: Bags) -> Values:
         """Each bag's vote, from -1 for `classes_[0]` to 1 for `classes_[1]`."""
@@ -54,24 +65,30 @@ class BagEstimator(ClassifierMixin, BaseEstimator):
         return [scores > 0 for scores in self.instance_scores(X)]
 
     def _shares(self) -> Values:
-        alphas = self.balls_.alphas.astype(np.float64)
+        """Each ball's share of the vote, positive if it speaks for `classes_[1]`."""
+        signed = [alphas if voter.for_second else -alphas for voter, (_, _, alphas) in self.balls_.items()]
+        alphas = np.concatenate(signed, dtype=np.float64)
         return alphas / (float(np.abs(alphas).sum()) or 1.0)
 
     def _inside(self, X: Bags) -> Iterable[NDArray[np.bool_]]:
         check_is_fitted(self, "balls_")
-        centres, radii, _ = self.balls_
         for bag in self._scaled(checked_bags(X, self.n_features_in_)):
-            yield np.sqrt(_core.squared_distances(centres, bag)) <= radii[:, None]
+            yield np.concatenate(
+                [
+                    np.sqrt(_core.squared_distances(centres, voter.view(bag))) <= radii[:, None]
+                    for voter, (centres, radii, _) in self.balls_.items()
+                ]
+            )
 
     def _start(self, bags: list[Values], classes: NDArray[Any]) -> np.random.Generator:
         """Fix the classes and the scaling. Returns the source of every random choice."""
-        scaler = StandardScaler(with_mean=self.standardize, with_std=self.standardize)
-        for bag in filter(len, bags):
-            scaler.partial_fit(bag)
-        if not hasattr(scaler, "n_features_in_"):
+        if not any(map(len, bags)):
             raise ValueError("the first bags to learn from must hold at least one instance")
         self.classes_, self.n_features_in_ = classes, bags[0].shape[1]
-        self.mean_, self.scale_ = (scaler.mean_, scaler.scale_) if self.standardize else (0.0, 1.0)
+        self.mean_, self.scale_ = 0.0, 1.0
+        if self.standardize:
+            scaler = StandardScaler().fit(np.concatenate(bags))
+            self.mean_, self.scale_ = scaler.mean_, scaler.scale_
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
 
     def _scaled(self, bags: list[Values]) -> list[Floats]:
@@ -80,13 +97,10 @@ class BagEstimator(ClassifierMixin, BaseEstimator):
             raise ValueError(f"a bag holds a value beyond {LARGEST:g} after scaling")
         return [bag.astype(np.float32) for bag in scaled]
 
-    def _sides(self) -> tuple[bool, ...]:
-        """One booster treats `classes_[1]` as positive; a second, if asked for, `classes_[0]`."""
-        return (True, False) if self.two_sided else (True,)
-
-    def _join(self, sides: list[tuple[Floats, Floats, Floats]]) -> None:
-        signed = [(c, r, sign * a) for sign, (c, r, a) in zip((1, -1), sides, strict=False)]
-        self.balls_ = Balls(*map(np.concatenate, zip(*signed, strict=True)))
+    def _voters(self) -> list[Voter]:
+        sides = (True, False) if self.two_sided else (True,)
+        views = (False, True) if self.directions else (False,)
+        return [Voter(side, view) for side in sides for view in views]
 
 
 def checked_bags(X: Bags, length: int | None = None) -> list[Values]:

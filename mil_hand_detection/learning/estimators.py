@@ -25,13 +25,14 @@ class OnlineMILBoost(BagEstimator):
     Detection in a Humanoid Robot", IROS 2011.
 
     Args:
-        n_selectors: Balls in the vote, for each side.
+        n_selectors: Balls in the vote, for each booster.
         n_balls: Balls in each selector's pool.
         history: Weighted bags that a ball remembers to set its radius.
         cache: Latest positive instances kept as centres for new balls.
         prior: Weight that each selector starts with as both right and wrong. More makes boosting gentler.
         n_epochs: Shuffled passes that `fit` makes.
         two_sided: Also boost balls centred in bags of the first class. The paper does not.
+        directions: Also boost balls on the scaled instances brought to unit length.
         standardize: Scale each feature by its deviation in the bags of `fit` or of the first `partial_fit`.
         random_state: A seed, a `RandomState` or None.
 
@@ -49,8 +50,9 @@ class OnlineMILBoost(BagEstimator):
         history: int = 128,
         cache: int = 10_000,
         prior: float = 300.0,
-        n_epochs: int = 15,
+        n_epochs: int = 10,
         two_sided: bool = True,
+        directions: bool = True,
         standardize: bool = True,
         random_state: Any = None,
     ) -> None:
@@ -61,6 +63,7 @@ class OnlineMILBoost(BagEstimator):
         self.prior = prior
         self.n_epochs = n_epochs
         self.two_sided = two_sided
+        self.directions = directions
         self.standardize = standardize
         self.random_state = random_state
 
@@ -89,16 +92,17 @@ class OnlineMILBoost(BagEstimator):
         random = super()._start(bags, classes)
         sizes = self.n_features_in_, self.n_selectors, self.n_balls, self.history, self.cache
         self.boosters_ = {
-            side: _core.OnlineBoost(*sizes, int(random.integers(SEEDS)), self.prior) for side in self._sides()
+            voter: _core.OnlineBoost(*sizes, int(random.integers(SEEDS)), self.prior) for voter in self._voters()
         }
         return random
 
     def _learn(self, bags: list[Values], second: NDArray[np.bool_], order: NDArray[Any]) -> "OnlineMILBoost":
         scaled = self._scaled(bags)
-        for index in order:
-            for side, booster in self.boosters_.items():
-                booster.update(scaled[index], bool(second[index]) == side)
-        self._join([booster.strong() for booster in self.boosters_.values()])
+        for voter, booster in self.boosters_.items():
+            seen = [voter.view(bag) for bag in scaled]
+            for index in order:
+                booster.update(seen[index], bool(second[index]) == voter.for_second)
+        self.balls_ = {voter: booster.strong() for voter, booster in self.boosters_.items()}
         return self
 
 
@@ -108,11 +112,12 @@ class BatchMILBoost(BagEstimator):
     Auer and Ortner, "A Boosting Approach to Multiple Instance Learning", ECML 2004.
 
     Args:
-        n_rounds: Most balls in the vote, for each side.
+        n_rounds: Most balls in the vote, for each booster.
         max_candidates: Most instances tried as centres. Each takes 8 bytes for each bag.
         subsample: Share of the candidates that each round searches. Auer and Ortner search all.
         learning_rate: Shrinks each ball's alpha; at most 1.
         two_sided: Also boost balls centred in bags of the first class. Auer and Ortner do not.
+        directions: Also boost balls on the scaled instances brought to unit length.
         standardize: Scale each feature by its deviation in the training bags.
         random_state: A seed, a `RandomState` or None.
 
@@ -129,6 +134,7 @@ class BatchMILBoost(BagEstimator):
         subsample: float = 0.3,
         learning_rate: float = 1.0,
         two_sided: bool = True,
+        directions: bool = True,
         standardize: bool = True,
         random_state: Any = None,
     ) -> None:
@@ -137,6 +143,7 @@ class BatchMILBoost(BagEstimator):
         self.subsample = subsample
         self.learning_rate = learning_rate
         self.two_sided = two_sided
+        self.directions = directions
         self.standardize = standardize
         self.random_state = random_state
 
@@ -144,11 +151,11 @@ class BatchMILBoost(BagEstimator):
         bags, classes = checked_bags(X), two_classes(y)
         second = is_second(y, classes, len(bags))
         random = self._start(bags, classes)
-        scaled, sides = self._scaled(bags), []
-        for side in self._sides():
-            positive = second == side
-            booster = _core.BatchBoost(scaled, self.max_candidates, int(random.integers(SEEDS)), positive)
-            seed = int(random.integers(SEEDS))
-            sides.append(booster.fit(positive.astype(int), self.n_rounds, seed, self.subsample, self.learning_rate))
-        self._join(sides)
+        scaled, balls = self._scaled(bags), {}
+        for voter in self._voters():
+            seen, positive = [voter.view(bag) for bag in scaled], second == voter.for_second
+            draw, search = map(int, random.integers(SEEDS, size=2))
+            booster = _core.BatchBoost(seen, self.max_candidates, draw, positive)
+            balls[voter] = booster.fit(positive.astype(int), self.n_rounds, search, self.subsample, self.learning_rate)
+        self.balls_ = balls
         return self
