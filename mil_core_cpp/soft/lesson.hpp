@@ -8,7 +8,11 @@
 namespace mil {
 
 constexpr size_t kWitnesses = 8;  // the highest instances of a bag, which decide its label
-constexpr float kWitnessWeight = 4, kPositiveWeight = 2, kNegativeWeight = 1, kBystanderWeight = 0.3f;
+constexpr float kWitnessWeight = 4, kNegativeWeight = 1, kBystanderWeight = 0.3f;
+constexpr float kTargetWeight =
+    48;  // shared by a bag's positive instances, so a glimpse counts like a full view
+constexpr float kOpenOdds =
+    2;  // while in doubt, the log odds that the bag's label gives each of its instances
 // Labelled positives are the easy ones, a target well in view, so the threshold leans towards finding it.
 constexpr float kMissCost = 6;
 constexpr size_t kScored = 4;  // a bag's score is the mean log odds of this many best instances
@@ -44,7 +48,9 @@ struct Lesson {
   }
 
   // Sets the pulls. Returns by how much false alarms outweigh misses at this threshold.
-  float weigh(float threshold) {
+  // With `doubt` near 1, every instance of a bag without marks counts as weakly positive instead, which
+  // keeps the first balls from choosing their own witnesses.
+  float weigh(float threshold, float doubt) {
     const auto pull = [&](size_t i, bool positive, float weight) {
       pulls[i] = weight * (positive - logistic(log_odds[i]));
     };
@@ -59,15 +65,17 @@ struct Lesson {
       if (!order.empty()) alarms += logistic(score() - threshold), ++negative_bags;
 
       rank(first, last, kPositive, kScored);
-      for (const size_t i : order) pull(i, true, kPositiveWeight);
+      for (const size_t i : order) pull(i, true, kTargetWeight / std::max(order.size(), kScored));
       if (order.empty()) {
         // With no marks, the highest instances stand for the target. The rest count a little against, so that
         // the part which every positive bag shows wins over whatever often comes with it.
         rank(first, last, kUnknown, 2 * kWitnesses);
         const size_t few = std::min(kWitnesses, (order.size() + 3) / 4);
-        for (size_t place = 0; place < order.size(); ++place)
-          if (place < few || place >= 2 * kWitnesses)
-            pull(order[place], place < few, place < few ? kWitnessWeight : kBystanderWeight);
+        for (size_t place = 0; place < order.size(); ++place) {
+          const size_t i = order[place];
+          pull(i, place < few, place < few ? kWitnessWeight : place < 2 * kWitnesses ? 0 : kBystanderWeight);
+          pulls[i] += doubt * (1 - logistic(log_odds[i] + kOpenOdds) - pulls[i]);
+        }
       }
       if (!order.empty()) misses += logistic(threshold - score()), ++positive_bags;
       first = last;

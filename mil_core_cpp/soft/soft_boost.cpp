@@ -6,21 +6,24 @@
 namespace mil {
 namespace {
 
-constexpr size_t kBags = 256, kRows = 64;  // bags, and instances a bag, in the marked and negative memories
-constexpr size_t kOpenBags = 96, kOpenRows = 320;    // a bag with no marks is kept nearly whole
+// Memory.
+constexpr size_t kBags = 256, kRows = 64;          // bags, and instances a bag, for marked and negative bags
+constexpr size_t kOpenBags = 96, kOpenRows = 320;  // a bag with no marks is kept nearly whole
 constexpr size_t kMostPositive = 24, kHardest = 24;  // instances that have first claim on a bag's rows
+constexpr size_t kLongRun = 200;                     // negative bags in a row after which only mistakes count
+constexpr float kSureMargin = 1;                     // a score this far below the threshold is no mistake
+
+// Steps. Noise, kNoise long against unit descriptors, widens the balls' margins.
 constexpr size_t kStepsPerBag = 4, kPairs = 2;  // each step sees kPairs positive and kPairs negative bags
-constexpr float kNoise =
-    0.7f;  // length of the noise added to unit descriptors, which widens the balls' margins
+constexpr size_t kDoubtSteps = 600;             // doubt lasts this long, and until the open memory is full
+constexpr size_t kNoiseValues = 1 << 15;
+constexpr float kNoise = 0.7f;
 constexpr float kThresholdRate = 0.02f;
 constexpr float kLowestThreshold = SoftBalls::kPrior / 2;  // it must take a vote to make a bag positive
-// Balls come a few at each positive bag, and not before there are some, so that no first mistake founds them
-// all.
+
+// Rounds. Each positive bag earns kRounds balls, once there are kFewest, so no first mistake founds them all.
 constexpr size_t kRounds = 2, kFewest = 6;
 constexpr float kFirstVote = 0.3f;
-constexpr size_t kNoiseValues = 1 << 15;
-constexpr size_t kLongRun = 200;  // negative bags in a row after which only mistakes are learned from
-constexpr float kSureMargin = 1;
 constexpr float kEdges[] = {0.4f, 0.5f, 0.6f, 0.7f};  // the sizes tried for a new ball
 
 }  // namespace
@@ -70,7 +73,7 @@ void SoftBoost::update(Rows bag, bool positive, const std::int8_t* marks) {
           recall(random.below(marked_.size() + open_.size()) < marked_.size() ? marked_ : open_, random);
         if (!first || positive) recall(negative_.size() ? negative_ : marked_, random);
       }
-      step(positive && count < kRounds, random);
+      step(count < kRounds, random);
     }
   }
   counters_[kRandom] = random.state;
@@ -151,7 +154,10 @@ void SoftBoost::step(bool may_select, Random& random) {
   const size_t length = sizes_.length, count = lesson_.size();
   if (!count) return;
   const size_t vacancy = balls_.weakest();
-  const bool round = may_select && vacancy < balls_.count();
+  const bool round =
+      may_select && vacancy < std::min(balls_.count(), kRounds * (marked_.size() + open_.size()));
+  counters_[kSteps] = std::min<std::uint64_t>(counters_[kSteps], kDoubtSteps - 1) + 1;
+  const float doubt = 1 - std::min(1.f * counters_[kSteps] / kDoubtSteps, 1.f * open_.size() / kOpenBags);
   if (round) spare_.assign(lesson_.values.begin(), lesson_.values.begin() + count * length);
   vectorised([&](auto) {
     for (size_t i = 0; i < count; ++i) {
@@ -161,10 +167,11 @@ void SoftBoost::step(bool may_select, Random& random) {
     }
   });
   respond();
-  threshold_[0] = std::max(threshold() + kThresholdRate * lesson_.weigh(threshold()), kLowestThreshold);
+  threshold_[0] =
+      std::max(threshold() + kThresholdRate * lesson_.weigh(threshold(), doubt), kLowestThreshold);
   if (round) {
     select(vacancy, random);
-    respond(), lesson_.weigh(threshold());
+    respond(), lesson_.weigh(threshold(), doubt);
   }
   balls_.refine(taught(), lesson_.responses.data(), lesson_.pulls.data());
 }

@@ -35,7 +35,7 @@ class SoftBoost {
   void check() const;
 
  private:
-  enum Counter { kRandom, kNegativeRun, kCounters };
+  enum Counter { kRandom, kSteps, kNegativeRun, kCounters };
 
   Rows taught() const { return {lesson_.values.data(), lesson_.size(), sizes_.length}; }
   void reserve(size_t instances);

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from mil_hand_detection.data import Bag, Image
 
 UNKNOWN = 0
+"""Zero, so that a region with no other value is all false."""
 BACKGROUND = 1
 """Did not move with the arm."""
 ARM = 2

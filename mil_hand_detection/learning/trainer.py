@@ -65,10 +65,15 @@ class Trainer:
             return self.learn(bag, label)
         self._labels[label.stamp] = label
         if len(self._labels) > WAITING:
-            self.unmatched += self._labels.popitem(last=False)[1].present is not None
+            self.unmatched += self.needs(self._labels.popitem(last=False)[1])
+
+    def needs(self, label: Label) -> bool:
+        """Whether there is anything to learn from a frame with this label."""
+        blank = self.config.votes == "soft" and label.region is not None and not label.region.any()
+        return label.present is not None and not blank
 
     def learn(self, bag: Bag, label: Label) -> None:
-        if label.present is None:
+        if not self.needs(label):
             return
         present = bool(label.present)
         bag.check(self.fingerprint)
@@ -87,7 +92,7 @@ class Trainer:
     def _update(self, bag: Bag, present: bool, label: Label) -> None:
         if isinstance(self._boost, _core.OnlineBoost):
             self._boost.update(bag.descriptors, present)
-        elif label.region is None or not label.region.size:
+        elif label.region is None:
             self._boost.update(bag.descriptors, present, np.full(len(bag.descriptors), present - 1, np.int8))
         elif ((known := marks(label.region, bag)) == (1 if present else -1)).any():
             self._boost.update(bag.descriptors, present, known)
