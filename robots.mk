@@ -27,7 +27,7 @@ test-gazebo test-yarp: test-%:
 	$(MICROMAMBA) create --yes --quiet --override-channels --channel conda-forge --prefix "$(CURDIR)/.envs/$*" --file $<
 	@touch $@
 
-# Built from a copy: CMake refuses headers that lie inside the source tree, as this environment's do.
+# Built from a copy, so that no binary or stale file passes between this environment and the checkout.
 .envs/%/.compiled: .envs/%/.conda $(COMPILED)
 	rm -rf .envs/$*/source && mkdir .envs/$*/source
 	@cp -r --parents $(COMPILED) $(SOURCES) $(wildcard README.md) LICENSE launch config resource .envs/$*/source

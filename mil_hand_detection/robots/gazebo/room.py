@@ -1,4 +1,4 @@
-"""The room around the robot, which stands at the origin and faces -x. Nothing in it is within the hand's reach."""
+"""The room around the robot, which stands at the origin and faces -x. What stands on the tables is out of reach."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

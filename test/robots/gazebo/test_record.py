@@ -24,9 +24,10 @@ def test_a_recording_agrees_with_its_truth_and_its_joints(tmp_path, arm):
     assert (train.frame_count, test.frame_count, list(test.joint_topics)) == (90, 90, [])
     assert set(np.diff(train.stamps())) == {66 * SECOND // 1000} and train.camera_info().k[0] == 220
 
-    joints = {item.stamp: dict(zip(item.names, item.positions, strict=True)) for item in train if type(item) is Joints}
-    names = list(BabblingSettings(arm=arm).ranges())
-    poses = np.array([[joints[stamp][name] for name in names] for stamp in train.stamps()])
+    joints = [item for item in train if type(item) is Joints]
+    stamps, angles = [item.stamp for item in joints], np.array([item.positions for item in joints])
+    columns = [joints[0].names.index(name) for name in BabblingSettings(arm=arm).ranges()]
+    poses = np.array([np.interp(train.stamps(), stamps, angles[:, column]) for column in columns]).T
     offsets = sight(poses[:, :4], poses[:, 4:], arm).offset
     labels = read_labels(tmp_path / "labels.csv", train)
     assert {label.present for label in labels.values()} == {True, False}

@@ -1,3 +1,4 @@
+import signal
 from contextlib import closing
 
 import pytest
@@ -30,3 +31,18 @@ def test_the_launch_file_detects_at_once_and_moves_only_when_enabled(lab, ros2_l
         client.until(enabled, "babbling")
         client.until(lambda: any(states[-1].position), "motion")
     assert launch.returncode == 0
+
+
+def test_the_command_moves_the_robot_when_told_to_and_ends_on_ctrl_c(lab):
+    from sensor_msgs.msg import JointState
+
+    from mil_hand_detection.nodes.client import Client
+
+    lab.name_server()
+    lab.board("head", 6)
+    lab.board("left_arm", 16)
+    command = lab.start("mil-hand", "icub", "--babble", "--arm", "left")
+    with closing(Client()) as client, client.listening(JointState, JOINTS) as states:
+        client.until(lambda: states and states[-1].name[3] == "l_elbow" and states[-1].position[3], "motion")
+    command.send_signal(signal.SIGINT)
+    assert command.wait(120) == 0
