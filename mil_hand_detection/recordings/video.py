@@ -85,10 +85,11 @@ class VideoWriter:
     def write(self, image: Image) -> None:
         if self._stream is None:
             stream = self._container.add_stream("libx264", self._rate, options={"preset": "superfast", "crf": "23"})
-            stream.width, stream.height = (side + side % 2 for side in image.shape[1::-1])  # H.264 needs even sides.
-            stream.pix_fmt, stream.codec_context.thread_count = "yuv420p", 1
+            codec = stream.codec_context
+            codec.width, codec.height = (side + side % 2 for side in image.shape[1::-1])  # H.264 needs even sides.
+            codec.pix_fmt, codec.thread_count = "yuv420p", 1
             self._stream = stream
-        scaled = cv2.resize(image, (self._stream.width, self._stream.height))
+        scaled = cv2.resize(image, (self._stream.codec_context.width, self._stream.codec_context.height))
         planes = cast(Image, cv2.cvtColor(scaled, cv2.COLOR_BGR2YUV_I420))
         self._container.mux(self._stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
 
@@ -107,7 +108,11 @@ def is_overlay(path: Path) -> bool:
 @contextmanager
 def _opened(path: Path) -> Iterator["av.container.InputContainer"]:
     try:
-        container = av.open(f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace")
+        container = av.open(f"file:{path}", options={"protocol_whitelist": "file"})
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{path} has a tag that is not UTF-8; copy it with `ffmpeg -map_metadata -1 -c copy`"
+        ) from error
     except av.FFmpegError as error:
         raise InputError(
             f"{path} cannot be read as a video ({error.strerror}); an MP4 whose recorder never closed it has no index"

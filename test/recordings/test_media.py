@@ -25,7 +25,8 @@ def images(folder, names):
 def video(path, frames=20, codec="mjpeg"):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, 10)
-        stream.width, stream.height, stream.pix_fmt = 64, 48, "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = 64, 48, "yuvj420p" if codec == "mjpeg" else "yuv420p"
         for n in range(frames):
             noise = np.random.default_rng(n).integers(-4, 5, (48, 64, 3)) if codec == "mjpeg" else np.zeros((48, 64, 3))
             container.mux(stream.encode(av.VideoFrame.from_ndarray((10 * n + 5 + noise).astype(np.uint8), "bgr24")))
@@ -142,7 +143,7 @@ def test_an_overlay_is_h264_of_one_size_and_is_never_taken_for_the_recording(tmp
         writer.close()
     with av.open(str(tmp_path / "overlay.mp4")) as container:
         stream = container.streams.video[0]
-        assert (stream.codec_context.name, stream.pix_fmt, stream.average_rate) == ("h264", "yuv420p", 15)
+        assert (stream.codec_context.name, stream.codec_context.pix_fmt, stream.average_rate) == ("h264", "yuv420p", 15)
     steps = list(Reading(open_recording(tmp_path / "overlay.mp4")).steps("", 64))
     assert [step.frame.size for step in steps] == [(64, 48)] * 3
     assert steps[2].frame.image[20, 20] == pytest.approx((200, 100, 30), abs=5)
