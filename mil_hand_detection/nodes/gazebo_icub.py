@@ -1,5 +1,7 @@
 """The simulated iCub as a node. It runs Gazebo's server itself, and is the source of /clock."""
 
+import os
+import signal
 import subprocess
 
 from rclpy.clock import Clock as RosClock
@@ -31,13 +33,13 @@ class GazeboIcub(Node):
         self._info = self.create_publisher(CameraInfo, CAMERA_INFO, 10)
         self._calibration = CameraInfo(**camera_info(settings.size))
         self._truth = self.create_publisher(Image, TRUTH, 30) if settings.truth else None
-        self._window = subprocess.Popen(["gz", "sim", "-g"]) if settings.gui else None
+        self._window = subprocess.Popen(["gz", "sim", "-g"], start_new_session=True) if settings.gui else None
         self.create_timer(TICK / SECOND / settings.pace, self._tick, clock=RosClock(clock_type=ClockType.STEADY_TIME))
         self.get_logger().info(f"simulating the iCub in the {settings.room} room of seed {settings.seed}")
 
     def destroy_node(self) -> None:
         if self._window:
-            self._window.terminate()
+            os.killpg(self._window.pid, signal.SIGTERM)  # The window is a grandchild of `gz`.
         self._simulator.close()
         super().destroy_node()
 
