@@ -4,7 +4,7 @@ from launch.actions import ExecuteProcess, Shutdown
 from launch_ros.substitutions import ExecutableInPackage
 
 from mil_hand_detection.nodes import NODES
-from mil_hand_detection.nodes.launching import PACKAGE, describe, model_file, nodes
+from mil_hand_detection.nodes.launching import PACKAGE, describe, new_model, nodes
 
 
 def actions(arguments):
@@ -19,7 +19,7 @@ def actions(arguments):
         on_exit=Shutdown(reason="the recording has ended"),
     )
     # The player chooses among the recording's topics, and publishes nothing else.
-    return [*nodes({**arguments, "joint_topic": ""}, NODES, model_file(arguments)), player]
+    return [*nodes({**arguments, "joint_topic": ""}, NODES, new_model(arguments)), player]
 
 
 def generate_launch_description():

@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 
 import pytest
 
@@ -25,3 +26,11 @@ def domain(tmp_path, monkeypatch):
     monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros_home"))
     with private_domain() as number:
         yield number
+
+
+@pytest.fixture
+def client(domain):
+    from mil_hand_detection.nodes.client import Client
+
+    with closing(Client()) as client:
+        yield client

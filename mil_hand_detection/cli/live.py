@@ -60,7 +60,8 @@ def run(
     # Each node would refuse these too, but then the user would read it four times.
     options.new_config(settings)
     checked_name(namespace.strip("/") or "root", "namespace")
-    path = NodeOptions.among(parameters).model_file
+    node_options = NodeOptions.among(parameters)
+    path = node_options.model_file
     if path and (detect_only or path.exists()):
         from mil_hand_detection.learning.model_file import load_model
 
@@ -68,6 +69,7 @@ def run(
     elif detect_only:
         raise InputError("--detect-only needs a trained model: give --model FILE")
 
+    parameters["model_path"] = str(node_options.own_or_new_file())  # So that a restarted trainer resumes it.
     left_out = {"self_labeller": detect_only or not self_labels, "mil_trainer": detect_only}
     stop = Stop()
     with Graph(parameters, [name for name in NODES if not left_out.get(name)], namespace, context.args[1:]) as graph:

@@ -1,11 +1,11 @@
 """Reads a camera with no setting: raw or compressed, reliable or best effort, stamped or not."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage, Image
 
@@ -32,7 +32,7 @@ class Camera:
         self._source: Following | None = None
         self._repair, self._last_real = StampRepair(), 0
         self.topic = ""
-        self.last_heard = -np.inf
+        self.last_heard = -math.inf
         self.unstamped = False
         """Whether frames are stamped with the time of their publication, for want of their own."""
         self.offset = 0
@@ -40,7 +40,7 @@ class Camera:
 
     def connect(self, subscribe: bool = True) -> None:
         """Call now and then. With `subscribe` false it only keeps `topic` up to date."""
-        if not (self._source and self._source.connected):
+        if not self.connected or self.topic != self._wanted:  # All nodes must move to the raw topic if it appears.
             self._search(subscribe)
         if self._source and subscribe:
             self._source.follow()

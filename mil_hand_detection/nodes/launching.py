@@ -64,6 +64,11 @@ def model_file(arguments: Arguments) -> Path | None:
     return Path(arguments["model"]).expanduser().absolute() if arguments["model"] else _options(arguments).model_file
 
 
+def new_model(arguments: Arguments) -> Path:
+    """`model_file`, or else a file of this launch's own."""
+    return model_file(arguments) or _options(arguments).own_or_new_file()
+
+
 def lasting_model(arguments: Arguments) -> Path:
     """`model_file`, or else a file named after the namespace, which the next launch resumes."""
     name = arguments["namespace"].strip("/").replace("/", "_") or "hand"

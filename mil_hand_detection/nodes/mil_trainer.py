@@ -90,7 +90,7 @@ class MilTrainer(Stage):
     def destroy_node(self) -> None:
         try:
             if self._store.unsaved:
-                self.get_logger().info(self._store.save())
+                self.get_logger().info(self._store.close())
         finally:
             super().destroy_node()
 

@@ -1,7 +1,6 @@
 """The trainer's model and its files. Nothing here loses a model, or leaves the model folder."""
 
 import os
-import time
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,7 @@ class ModelStore:
 
     def __init__(self, options: NodeOptions, config: Config, chosen: dict[str, Any], resumed: Trainer | None) -> None:
         self.folder = options.folder
-        self.path = options.model_file or self.folder / time.strftime(f"hand-%Y%m%d-%H%M%S-{os.getpid()}.mil")
+        self.path = options.own_or_new_file()
         self.trainer = resumed or Trainer(config)
         self._chosen = chosen
         self._saved: int | None = self.learned
@@ -46,6 +45,14 @@ class ModelStore:
         if path == self.path:
             self._saved, self._version = self.learned, _version(path)
         return f"saved {path}" + (f"; what it held before is in {kept}" if kept else "")
+
+    def close(self) -> str:
+        """The last save. If `path` cannot be replaced, the model goes beside it before the error is raised."""
+        try:
+            return self.save()
+        except InputError as error:
+            save_model(copy := self._unused_name(), self.trainer.config, self.trainer.state())
+            raise InputError(f"{error}; the model is in {copy}") from error
 
     def load(self, name: str = "", fingerprint: str = "") -> str:
         """`fingerprint` is that of the features that are arriving, if any are."""

@@ -1,6 +1,7 @@
 """The nodes' own settings. The detector's are in `config`."""
 
 import os
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +38,10 @@ class NodeOptions(Settings):
         if not self.model_path:
             return None
         return (Path(self.model_folder).expanduser() / Path(self.model_path).expanduser()).absolute()
+
+    def own_or_new_file(self) -> Path:
+        """`model_file`, or else a name in `folder` that no earlier run has used."""
+        return self.model_file or self.folder / time.strftime(f"hand-%Y%m%d-%H%M%S-{os.getpid()}.mil")
 
     @property
     def folder(self) -> Path:

@@ -1,7 +1,7 @@
 import signal
 import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 import cv2
 import numpy as np
@@ -28,14 +28,6 @@ def running(*arguments):
             yield process
         finally:
             process.kill()
-
-
-@pytest.fixture
-def client(domain):
-    from mil_hand_detection.nodes.client import Client
-
-    with closing(Client()) as client:
-        yield client
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """The nodes run as separate processes over real DDS. Tests wait for conditions, so a slow machine only slows them."""
 
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from itertools import count
 
 import cv2
@@ -72,14 +72,6 @@ def model(trained, tmp_path):
     path = tmp_path / "models" / "hand.mil"
     trained.save(path)
     return path
-
-
-@pytest.fixture
-def client(domain):
-    from mil_hand_detection.nodes.client import Client
-
-    with closing(Client()) as client:
-        yield client
 
 
 @pytest.fixture

@@ -99,6 +99,15 @@ def test_a_file_that_is_no_model_is_neither_loaded_nor_replaced(store, model, sp
     assert model.read_bytes() == content
 
 
+def test_the_last_save_goes_beside_a_file_that_cannot_be_replaced(store, teach, model):
+    teach()
+    model.write_text("my notes")
+    with pytest.raises(InputError, match="not a mil-hand model") as error:
+        store.close()
+    assert learned(named(str(error.value))) == 61
+    assert model.read_text() == "my notes"
+
+
 def test_a_model_of_other_features_is_refused(store, model, small):
     HandDetector(Config.create(values=small | {"features": "surf"})).save(model.parent / "surf.mil")
     with pytest.raises(InputError, match=r"needs surf.* but the nodes run sift"):
