@@ -28,6 +28,15 @@ def rescale(points: Floats, source: Size, target: Size) -> Floats:
     return np.asarray((points + 0.5) * np.divide(target, source) - 0.5, np.float32)
 
 
+def check_fingerprint(learned: str, given: str) -> None:
+    """Refuse features that are not those that a model has learned. An empty fingerprint is unknown."""
+    if learned and given and learned != given:
+        raise InputError(
+            f"the model learned from features {learned}, but these are {given}: "
+            "use the features and weights that it was trained with"
+        )
+
+
 @dataclass(frozen=True)
 class Frame:
     """A BGR picture at the working size, and the size that the camera gave it."""
@@ -77,11 +86,7 @@ class Bag:
 
     def check(self, fingerprint: str) -> None:
         """Refuse a bag that is malformed, or whose features are not those that a model has learned."""
-        if fingerprint and self.fingerprint and fingerprint != self.fingerprint:
-            raise InputError(
-                f"the model learned from features {fingerprint}, but these are {self.fingerprint}: "
-                "use the features and weights that it was trained with"
-            )
+        check_fingerprint(fingerprint, self.fingerprint)
         if self.positions.shape != (len(self.descriptors), 2) or not np.isfinite(self.positions).all():
             raise InputError("a bag needs one finite position a descriptor")
         if min(self.size) < 1:
@@ -99,7 +104,6 @@ class Label:
     stamp: int
     present: bool | None
     region: Image | None = None
-    centre: Point | None = None
 
 
 @dataclass(frozen=True)

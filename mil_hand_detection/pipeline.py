@@ -1,10 +1,12 @@
 """The stages in order: features, labels, learning, localisation."""
 
+from collections import deque
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from mil_hand_detection.config import Config
-from mil_hand_detection.data import Bag, Detection, Frame, Joints, Label
+from mil_hand_detection.data import Bag, Detection, Frame, Joints, Label, check_fingerprint
 from mil_hand_detection.features import create_extractor
 from mil_hand_detection.labelling import SelfLabeller
 from mil_hand_detection.learning.model_file import load_model, save_model
@@ -32,24 +34,31 @@ class HandDetector:
         self.labeller = SelfLabeller(self.config)
         self.trainer = trainer or Trainer(self.config)
         self.localiser = Localiser(self.config)
+        self._unlabelled: deque[tuple[Frame, Bag | None]] = deque()
+        check_fingerprint(self.trainer.fingerprint, self.extractor.fingerprint)
 
     def add_joints(self, joints: Joints) -> None:
         self.labeller.add_joints(joints)
 
     def learn(self, frame: Frame, bag: Bag | None = None, label: Label | None = None) -> None:
-        """Learn from a frame: now if `label` is given, otherwise once the robot has labelled it."""
-        bag = bag or self.extractor(frame)
+        """Learn from a frame: now if `label` is given, otherwise once the robot has labelled it.
+
+        Pass `bag` if the frame's features are at hand. If not, they are extracted only if the label is of use.
+        """
         if label is not None:
-            self.trainer.learn(bag, label)
-            return
-        self.trainer.add_bag(bag)
+            return self._teach(frame, bag, label)
+        self._unlabelled.append((replace(frame, image=frame.image.copy()), bag))  # cameras reuse their buffers
         for earlier in self.labeller.add_frame(frame):
-            self.trainer.add_label(earlier)
+            self._teach(*self._unlabelled.popleft(), earlier)
 
     def finish(self) -> None:
         """Learn from the frames that still wait for their label."""
         for label in self.labeller.flush():
-            self.trainer.add_label(label)
+            self._teach(*self._unlabelled.popleft(), label)
+
+    def _teach(self, frame: Frame, bag: Bag | None, label: Label) -> None:
+        if self.trainer.needs(label):
+            self.trainer.learn(bag or self.extractor(frame), label)
 
     def detect(self, frame: Frame, bag: Bag | None = None) -> Detection:
         return self.localiser(bag or self.extractor(frame), self.trainer.classifier())

@@ -69,7 +69,7 @@ class Detector {
       const uint32_t *g = sums(l + 1), *h = sums(1), *i = sums(0), *j = sums(-l);
       for (int x = 0; x < stride; ++x) xy[x] = g[x] - h[x] - i[x] + j[x];
 
-      float* responses = &layers_[layer][static_cast<size_t>(row) * columns_];
+      float* responses = layers_[layer].data() + static_cast<size_t>(row) * columns_;
       for (int column = left; column < right; ++column) {
         const ptrdiff_t x = static_cast<ptrdiff_t>(column) * step;
         const float dxx =
@@ -87,7 +87,7 @@ class Detector {
     rivals_.resize(columns_);
     float* rivals = rivals_.data();
     for (int row = left; row < end(layer + 1, image.height()) - 1; ++row) {
-      const float* own = &layers_[layer][row * down];
+      const float* own = layers_[layer].data() + row * down;
       // Samples that come later only have to be equalled, so that two equal neighbours give one point.
       for (ptrdiff_t x = left; x < right; ++x) {
         const float* p = own + x;

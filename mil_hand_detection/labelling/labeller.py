@@ -18,6 +18,8 @@ HOLD = WINDOW + REACH
 """Seconds that a frame waits for the rest of its movement, and for late joints."""
 BATCH = 0.5
 """Frames are labelled this many seconds at a time."""
+MOST_SKIPPED = 32
+"""Frames that may wait for the end of their step."""
 MOST_WAITING = 400
 """Frames wait for less than HOLD if a camera's stamps would put more than this many in it."""
 
@@ -33,7 +35,7 @@ class SelfLabeller:
         self._waiting: deque[tuple[int, Step | None]] = deque()
         self._steps: deque[Step] = deque()
         self._view: tuple[Size, MotionMeter, Tracker] | None = None
-        self._judges: dict[Size, Judge] = {}
+        self._judge: Judge | None = None
         self._previous = UNSURE
         self._latest = 0.0
         self._joints_met = self._arm_moved = False
@@ -94,7 +96,7 @@ class SelfLabeller:
         self._arm_moved |= bool((speeds.arm > MOVING).any())
         labels: list[Label] = []
         skipped: list[int] = []
-        while self._waiting and (self._waiting[0][0] / SECOND <= until or (skipped and len(skipped) < 20)):
+        while self._waiting and (self._waiting[0][0] / SECOND <= until or (0 < len(skipped) < MOST_SKIPPED)):
             stamp, step = self._waiting.popleft()
             if step is None:
                 skipped.append(stamp)
@@ -104,7 +106,7 @@ class SelfLabeller:
                 self._steps.popleft()
             around = [other for other in self._steps if other.motion.time <= step.motion.time + WINDOW]
             now = next(index for index, other in enumerate(around) if other is step)
-            verdict = self._judge(step)(around, now, speeds, self.delay)
+            verdict = self._judge_of(step)(around, now, speeds, self.delay)
             labels += _between(skipped, self._previous, verdict)
             labels.append(Label(stamp, verdict.present, verdict.region))
             self._previous, skipped = verdict, []
@@ -113,14 +115,16 @@ class SelfLabeller:
             self.counts[{True: "present", False: "absent", None: "unsure"}[label.present]] += 1
         return labels
 
-    def _judge(self, step: Step) -> Judge:
+    def _judge_of(self, step: Step) -> Judge:
+        """What the judge has learned outlasts gaps and jumps in time, but not a new shape of picture."""
         height, width = step.motion.residual.shape
-        if (width, height) not in self._judges:
-            self._judges = {(width, height): Judge((width, height))}
-        return self._judges[width, height]
+        if not self._judge or self._judge.grid != (width, height):
+            self._judge = Judge((width, height))
+        return self._judge
 
 
 def _between(stamps: list[int], before: Verdict, after: Verdict) -> list[Label]:
+    """Labels for the frames inside a step. Their regions say nothing, as no motion was measured for them."""
     present = after.present if after.present == before.present else None
     nothing = None if present is None else np.full((1, 1), region.UNKNOWN, np.uint8)
     return [Label(stamp, present, nothing) for stamp in stamps]

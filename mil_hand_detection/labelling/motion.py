@@ -122,7 +122,7 @@ class MotionMeter:
         proven = known & (gain > CLEAR_GAIN) & (residual > NOISE + PARALLAX * shift)
         if proven.mean() > MOST_MOVING:
             return None
-        colour = self._pooled(image[1::2, 1::2]).astype(np.uint8)
+        colour = self._pooled(cv2.resize(image, self._shape)).astype(np.uint8)
         return Motion(
             time, duration, _vectors(cell_origins - self._cells), residual, proven, colour, shift, fitted is None
         )

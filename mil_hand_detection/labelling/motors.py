@@ -20,6 +20,8 @@ GAP = 0.6
 """A joint that is silent for longer than this many seconds has no known speed."""
 TICK = 0.02
 """Speeds are worked out at this spacing, in seconds."""
+NOISE_MARGIN = 4
+"""A squared speed must exceed this many times what the encoders' noise alone would give."""
 MOST_JOINTS = 512
 
 _TAPS = np.linspace(-6, 6, 13)
@@ -69,7 +71,7 @@ class Joint:
         speed = np.correlate(np.where(known, np.interp(ticks, times, positions), np.nan), _SLOPE)
         jitter = np.sort(np.diff(positions[-128:], 3) ** 2)
         variance = jitter[len(jitter) // 2] / (20 * 0.455)  # a third difference has 20 times the noise's variance
-        return np.asarray(speed**2 - variance * (_SLOPE @ _SLOPE) * min(max(gaps[-2] / TICK, 1), 2))
+        return np.asarray(speed**2 - NOISE_MARGIN * variance * (_SLOPE @ _SLOPE) * min(max(gaps[-2] / TICK, 1), 2))
 
 
 class Motors:
