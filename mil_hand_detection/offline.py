@@ -13,14 +13,14 @@ from contextlib import ExitStack, closing
 from itertools import islice, pairwise
 from pathlib import Path
 
-from mil_hand_detection.data import SECOND, Detection, Label
+from mil_hand_detection.data import SECOND, Detection, Frame, Label
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.images import decode_message
 from mil_hand_detection.labelling import SelfLabeller
 from mil_hand_detection.outputs import keep_unless, writing
 from mil_hand_detection.overlay import draw
 from mil_hand_detection.pipeline import HandDetector
-from mil_hand_detection.reading import Reading, Step
+from mil_hand_detection.reading import Reading, Step, ordered_map
 from mil_hand_detection.recordings import Recording
 from mil_hand_detection.recordings.labels import Truth
 from mil_hand_detection.stamps import format_stamp
@@ -29,6 +29,8 @@ DETECTIONS_HEADER = "stamp,score,present,x,y,frame\n"
 LABELS_HEADER = "stamp,present,frame\n"
 VIDEO_SIDE = 1280
 """An overlay video has the camera's size, or this longer side if that is less."""
+BACKLOG = 24
+"""Labelled frames that may wait for each thread. They come in runs, with seconds of unsure frames between."""
 
 
 def train(detector: HandDetector, reading: Reading, labels: Mapping[int, Truth] | None = None) -> None:
@@ -40,14 +42,14 @@ def train(detector: HandDetector, reading: Reading, labels: Mapping[int, Truth] 
         raise InputError(f"nothing can be learned: every label says {'present' if True in classes else 'absent'}")
 
     before = trainer.positives + trainer.negatives
-    for step in reading.steps("Learning", detector.config.working_size, detector.extractor, self_labelled, labels):
-        for joints in step.joints:
-            detector.add_joints(joints)
-        given = None if labels is None else Label(step.frame.stamp, labels[step.shot.index].present)
-        detector.learn(step.frame, step.bag, given)
-    for joints in reading.last_joints:
-        detector.add_joints(joints)
-    detector.finish()
+    steps = reading.steps("Learning", detector.config.working_size, joints=self_labelled, only=labels)
+    if labels is None:
+        labelled = ((frame, label) for _, frame, label in self_label(detector.labeller, reading, steps))
+    else:
+        labelled = ((step.frame, Label(step.frame.stamp, labels[step.shot.index].present)) for step in steps)
+    useful = ((frame, label) for frame, label in labelled if trainer.needs(label))
+    for bag, label in ordered_map(lambda job: (detector.extractor(job[0]), job[1]), useful, reading.workers, BACKLOG):
+        trainer.learn(bag, label)
 
     if not trainer.trained or trainer.positives + trainer.negatives == before:
         counts = f"{trainer.positives} frames show the hand and {trainer.negatives} do not"
@@ -61,18 +63,18 @@ def detect(detector: HandDetector, reading: Reading) -> Iterator[tuple[Step, Det
         yield step, detector.detect(step.frame, step.bag)
 
 
-def self_label(labeller: SelfLabeller, reading: Reading, steps: Iterable[Step]) -> Iterator[tuple[int, Label]]:
-    """The index and the label of each of `steps`, which come from `reading`, with joints."""
+def self_label(labeller: SelfLabeller, reading: Reading, steps: Iterable[Step]) -> Iterator[tuple[int, Frame, Label]]:
+    """The index, the frame and the label of each of `steps`, which come from `reading`, with joints."""
     require_joints(reading.recording)
-    waiting: deque[int] = deque()
+    waiting: deque[tuple[int, Frame]] = deque()
     for step in steps:
         for joints in step.joints:
             labeller.add_joints(joints)
-        waiting.append(step.shot.index)
-        yield from ((waiting.popleft(), label) for label in labeller.add_frame(step.frame))
+        waiting.append((step.shot.index, step.frame))
+        yield from ((*waiting.popleft(), label) for label in labeller.add_frame(step.frame))
     for joints in reading.last_joints:
         labeller.add_joints(joints)
-    yield from ((waiting.popleft(), label) for label in labeller.flush())
+    yield from ((*waiting.popleft(), label) for label in labeller.flush())
 
 
 def require_joints(recording: Recording) -> None:
@@ -89,7 +91,7 @@ def write_labels(labeller: SelfLabeller, reading: Reading, working_size: int, pa
     People correct these tables, so one that this would change is first copied. Returns the copy.
     """
     table = bytearray(LABELS_HEADER.encode())
-    for index, label in self_label(labeller, reading, reading.steps("Labelling", working_size, joints=True)):
+    for index, _, label in self_label(labeller, reading, reading.steps("Labelling", working_size, joints=True)):
         table += f"{format_stamp(label.stamp)},{'' if label.present is None else int(label.present)},{index}\n".encode()
     if not labeller.counts["present"] + labeller.counts["absent"]:
         raise InputError(f"no frame could be labelled: {labeller.problem()}")

@@ -36,7 +36,7 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def ordered_map(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+def ordered_map(function: Callable[[T], R], items: Iterable[T], threads: int, ahead: int = AHEAD) -> Iterator[R]:
     """`map` in bounded memory. One thread means the caller's own."""
     if threads == 1:
         yield from map(function, items)
@@ -45,7 +45,7 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], threads: int) ->
     with ThreadPoolExecutor(threads) as pool:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > AHEAD * threads:
+            if len(pending) > ahead * threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
@@ -76,6 +76,10 @@ class Reading:
     last_joints: list[Joints] = field(default_factory=list, init=False)
     """Those recorded after the last whole frame."""
 
+    @property
+    def workers(self) -> int:
+        return self.threads or min(available_cores(), MOST_THREADS)
+
     def steps(
         self,
         doing: str,
@@ -98,8 +102,7 @@ class Reading:
         waiting: list[Joints] = []
         whole = False
         cv2.setNumThreads(1)  # Frames are worked on side by side; OpenCV's own pool would only compete.
-        threads = self.threads or min(available_cores(), MOST_THREADS)
-        for before, shot, frame, bag in ordered_map(prepare, self._jobs(doing, joints, only), threads):
+        for before, shot, frame, bag in ordered_map(prepare, self._jobs(doing, joints, only), self.workers):
             waiting += before
             if isinstance(frame, InputError):
                 self.skipped += 1
