@@ -36,6 +36,8 @@ QUIET = 0.2
 """Seconds on either side of an absent step in which nothing may move where the arm comes in."""
 SMALLEST = 6
 """Cells that make a hand."""
+CORE = 8
+"""A hand with this many cells inside its rim is marked without the rim."""
 LARGEST = 2.2
 """A hand this many times its usual area has merged with something else."""
 
@@ -132,4 +134,8 @@ class Judge:
         around = cv2.dilate(moved, np.ones((5, 5), np.uint8))
         result = np.where(around, region.UNKNOWN, region.BACKGROUND).astype(np.uint8)
         result[arm.mask] = np.where(hand, region.HAND, region.ARM)
+        # Flow spills over an outline, which swells thin fingers more than the palm and would pull the point to them.
+        rim = (result == region.HAND) & (cv2.erode(arm.mask.astype(np.uint8), np.ones((3, 3), np.uint8)) == 0)
+        if area - rim.sum() >= CORE:
+            result[rim] = region.UNKNOWN
         return Verdict(True, result)
