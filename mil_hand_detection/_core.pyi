@@ -72,9 +72,13 @@ class SoftBoost:
     SCORED: int
     """A bag's score is the mean log odds of this many best instances."""
 
-    def __init__(self, length: int, selectors: int, balls: int, seed: int) -> None: ...
-    def update(self, bag: _Floats, positive: bool, marks: NDArray[np.int8]) -> None:
-        """Marks are 1 on the target, -1 off it, 0 if unknown. With no 1, a positive bag's target is among the 0s."""
+    def __init__(self, length: int, selectors: int, balls: int, noise: float, mixing: float, seed: int) -> None:
+        """Before a step, each instance gets up to `mixing` of a negative one, and a random vector `noise` long."""
+    def update(self, bag: _Floats, positive: bool, marks: NDArray[np.int8], leads: _Floats) -> None:
+        """Marks are 1 on the target, -1 off it, 0 if unknown.
+
+        With no 1, a positive bag's target is among the 0s, and `leads` are log odds in favour of each.
+        """
     def strong(self) -> tuple[_Floats, _Floats, _Floats, float]:
         """Centres (k x d), Euclidean radii, votes on `radius**2 - distance**2`, and the threshold on the score."""
     def state(self) -> dict[str, NDArray[Any]]: ...

@@ -1,4 +1,4 @@
-"""The default detector's accuracy on the project's own sample, with the robot's own labels."""
+"""The default detector's accuracy on the project's own sample."""
 
 from dataclasses import replace
 from itertools import cycle, islice
@@ -56,6 +56,16 @@ def test_learns_the_hand_and_keeps_it_through_ten_minutes_without_it(sample):
     for step in islice(cycle(empty), 10 * 60 * 15):
         detector.learn(step.frame, step.bag, Label(step.frame.stamp, False))
     assert_accurate(detector, sample)
+
+
+def test_learns_the_hand_rather_than_the_forearm_from_presence_alone(sample):
+    detector, (steps, truth) = HandDetector(), sample["train"]
+    for index, known in truth.items():
+        detector.learn(steps[index].frame, steps[index].bag, Label(steps[index].frame.stamp, known.present))
+    steps, truth = sample["test"]
+    figures = Comparison.of(enumerate(detector.detect(step.frame, step.bag) for step in steps), truth).figures()
+    assert figures["eer"] <= 3
+    assert figures["on_hand"] >= 95
 
 
 def test_learns_at_five_frames_a_second(sample):

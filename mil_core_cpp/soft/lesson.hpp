@@ -22,6 +22,7 @@ inline float logistic(float log_odds) { return 1 / (1 + std::exp(-std::clamp(log
 struct Lesson {
   Array<float> values, responses, log_odds;
   std::vector<std::int8_t> marks;
+  std::vector<float> leads;  // added to the log odds in ranking; 0 except in a bag with no marks
   // Boosting's weight of each instance, signed by its label: large where the balls so far are wrong.
   std::vector<float> pulls;
   std::vector<size_t> ends;  // where each bag ends
@@ -34,9 +35,10 @@ struct Lesson {
     order.clear();
     for (size_t i = first; i < last; ++i)
       if (marks[i] == mark) order.push_back(i);
-    std::partial_sort(
-        order.begin(), order.begin() + std::min(best, order.size()), order.end(),
-        [&](auto a, auto b) { return log_odds[a] > log_odds[b] || (log_odds[a] == log_odds[b] && a < b); });
+    std::partial_sort(order.begin(), order.begin() + std::min(best, order.size()), order.end(),
+                      [&](auto a, auto b) {
+                        return std::pair(log_odds[a] + leads[a], b) > std::pair(log_odds[b] + leads[b], a);
+                      });
   }
 
   // The score that the ranked instances would give a bag.

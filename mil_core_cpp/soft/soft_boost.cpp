@@ -13,18 +13,15 @@ constexpr size_t kMostPositive = 24, kHardest = 24;  // instances that have firs
 constexpr size_t kLongRun = 200;                     // negative bags in a row after which only mistakes count
 constexpr float kSureMargin = 1;                     // a score this far below the threshold is no mistake
 
-// Steps. Noise, kNoise long against unit descriptors, widens the balls' margins.
+// Steps.
 constexpr size_t kStepsPerBag = 4, kPairs = 2;  // each step sees kPairs positive and kPairs negative bags
 constexpr size_t kDoubtSteps = 600;             // doubt lasts this long, and until the open memory is full
 constexpr size_t kNoiseValues = 1 << 15;
-constexpr float kNoise = 0.7f;
-constexpr float kThresholdRate = 0.02f;
-constexpr float kLowestThreshold = SoftBalls::kPrior / 2;  // it must take a vote to make a bag positive
 
 // Rounds. Each positive bag earns kRounds balls, once there are kFewest, so no first mistake founds them all.
 constexpr size_t kRounds = 2, kFewest = 6;
 constexpr float kFirstVote = 0.3f;
-constexpr float kEdges[] = {0.4f, 0.5f, 0.6f, 0.7f};  // the sizes tried for a new ball
+constexpr float kEdges[] = {0.4f, 0.5f, 0.6f, 0.7f, 0.8f, 0.9f};  // the sizes tried for a new ball
 
 }  // namespace
 
@@ -33,35 +30,40 @@ SoftBoost::Sizes::Sizes(long long length, long long selectors, long long balls)
       selectors(in_range("selectors", selectors, 1, 1000)),
       balls(in_range("balls", balls, 1, 1000)) {}
 
-SoftBoost::SoftBoost(const Sizes& sizes, std::uint64_t seed)
+SoftBoost::SoftBoost(const Sizes& sizes, const Blur& blur, std::uint64_t seed)
     : sizes_(sizes),
+      mixing_(blur.mixing),
       balls_(sizes.selectors, sizes.length),
       marked_(kBags, kRows, sizes.length),
       open_(kOpenBags, kOpenRows, sizes.length),
       negative_(kBags, kRows, sizes.length),
       counters_(kCounters),
       noise_(kNoiseValues + sizes.length) {
+  require(0 <= blur.noise && blur.noise <= 2 && 0 <= blur.mixing && blur.mixing <= 2,
+          "noise and mixing must be from 0 to 2");
   counters_[kRandom] = seed;
   Random random;
   for (float& value : noise_)  // the sum of three uniform values has deviation 1/2
-    value =
-        (random.uniform() + random.uniform() + random.uniform() - 1.5) * 2 * kNoise / std::sqrt(sizes.length);
+    value = (random.uniform() + random.uniform() + random.uniform() - 1.5) * 2 * blur.noise /
+            std::sqrt(sizes.length);
 }
 
-void SoftBoost::update(Rows bag, bool positive, const std::int8_t* marks) {
-  admit(bag, positive, marks);
+void SoftBoost::update(Rows bag, bool positive, const std::int8_t* marks, const float* leads) {
+  admit(bag, positive, marks, leads);
   if (!lesson_.size()) return;
   respond();
   counters_[kNegativeRun] = positive ? 0 : counters_[kNegativeRun] + 1;
-  if (counters_[kNegativeRun] > kLongRun) {  // an hour of empty frames must not crowd out the rest
+  if (!positive) {
     lesson_.rank(0, lesson_.size(), kNegative, kScored);
-    if (lesson_.score() < threshold() - kSureMargin) return;
+    // An hour of empty frames must not crowd out the rest.
+    if (counters_[kNegativeRun] > kLongRun && lesson_.score() < threshold() - kSureMargin) return;
+    threshold_.meet_negative(lesson_.score());
   }
   const bool open = positive && lesson_.marks[0] == kUnknown;
   Memory& memory = open ? open_ : positive ? marked_ : negative_;
   Random random{counters_[kRandom]};
   thin(memory.rows(), open, random);
-  memory.offer(taught(), lesson_.marks.data(), random);
+  memory.offer(taught(), lesson_.marks.data(), lesson_.leads.data(), random);
 
   // The first step sees the new bag itself, whether or not the memory kept it.
   if (marked_.size() >= kFewest || (open_.size() >= kFewest && negative_.size())) {
@@ -86,21 +88,21 @@ StrongClassifier SoftBoost::strong() const {
 }
 
 void SoftBoost::check() const {
-  balls_.check(), marked_.check(), open_.check(), negative_.check();
-  require(all_usable(threshold_.data(), 1), "the threshold is not usable");
+  balls_.check(), marked_.check(), open_.check(), negative_.check(), threshold_.check();
 }
 
 void SoftBoost::reserve(size_t instances) {
   if (instances <= lesson_.marks.size()) return;
   lesson_.values.resize(instances * sizes_.length), lesson_.responses.resize(instances * sizes_.selectors);
   lesson_.log_odds.resize(instances), lesson_.marks.resize(instances), lesson_.pulls.resize(instances);
+  lesson_.leads.resize(instances);
 }
 
 void SoftBoost::respond() { balls_.respond(taught(), lesson_.responses.data(), lesson_.log_odds.data()); }
 
 // Makes the bag the lesson, at unit length. Either all its instances have marks or none: the unknown ones are
 // dropped, unless the target must be among them, in which case they are all that is kept.
-void SoftBoost::admit(Rows bag, bool positive, const std::int8_t* marks) {
+void SoftBoost::admit(Rows bag, bool positive, const std::int8_t* marks, const float* leads) {
   in_range("instances times selectors", bag.count * sizes_.selectors, 0, kMaxValues);
   const bool open = positive && std::find(marks, marks + bag.count, kPositive) == marks + bag.count;
   reserve(bag.count);
@@ -111,6 +113,7 @@ void SoftBoost::admit(Rows bag, bool positive, const std::int8_t* marks) {
       float* const row = &lesson_.values[kept * bag.length];
       std::copy_n(bag[i], bag.length, row);
       normalise(row, bag.length);
+      lesson_.leads[kept] = open ? leads[i] : 0;
       lesson_.marks[kept++] = positive ? marks[i] : +kNegative;
     }
   });
@@ -136,7 +139,7 @@ void SoftBoost::thin(size_t rows, bool open, Random& random) {
   for (size_t place = 0; place < chosen.size(); ++place) {
     if (chosen[place] == place) continue;
     std::copy_n(&lesson_.values[chosen[place] * length], length, &lesson_.values[place * length]);
-    lesson_.marks[place] = lesson_.marks[chosen[place]];
+    lesson_.marks[place] = lesson_.marks[chosen[place]], lesson_.leads[place] = lesson_.leads[chosen[place]];
   }
   lesson_.ends.assign(1, chosen.size());
 }
@@ -145,8 +148,28 @@ void SoftBoost::recall(const Memory& memory, Random& random) {
   const size_t first = lesson_.size();
   reserve(first + memory.rows());
   vectorised([&](auto) {
-    lesson_.ends.push_back(
-        first + memory.recall(&lesson_.values[first * sizes_.length], &lesson_.marks[first], random));
+    lesson_.ends.push_back(first + memory.recall(&lesson_.values[first * sizes_.length],
+                                                 &lesson_.marks[first], &lesson_.leads[first], random));
+  });
+}
+
+void SoftBoost::blur(Random& random) {
+  const size_t length = sizes_.length, count = lesson_.size();
+  vectorised([&](auto) {
+    for (size_t i = 0; mixing_ > 0 && i < count; ++i) {
+      const size_t other = random.below(count);
+      if (other == i || lesson_.marks[other] != kNegative) continue;
+      const float* __restrict const background = &lesson_.values[other * length];
+      float* __restrict const row = &lesson_.values[i * length];
+      const float share = mixing_ * random.uniform();
+      for (size_t j = 0; j < length; ++j) row[j] += share * background[j];
+      normalise(row, length);
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const float* __restrict const noise = &noise_[random.below(kNoiseValues)];
+      float* __restrict const row = &lesson_.values[i * length];
+      for (size_t j = 0; j < length; ++j) row[j] += noise[j];
+    }
   });
 }
 
@@ -159,19 +182,11 @@ void SoftBoost::step(bool may_select, Random& random) {
   counters_[kSteps] = std::min<std::uint64_t>(counters_[kSteps], kDoubtSteps - 1) + 1;
   const float doubt = 1 - std::min(1.f * counters_[kSteps] / kDoubtSteps, 1.f * open_.size() / kOpenBags);
   if (round) spare_.assign(lesson_.values.begin(), lesson_.values.begin() + count * length);
-  vectorised([&](auto) {
-    for (size_t i = 0; i < count; ++i) {
-      const float* __restrict const noise = &noise_[random.below(kNoiseValues)];
-      float* __restrict const row = &lesson_.values[i * length];
-      for (size_t j = 0; j < length; ++j) row[j] += noise[j];
-    }
-  });
-  respond();
-  threshold_[0] =
-      std::max(threshold() + kThresholdRate * lesson_.weigh(threshold(), doubt), kLowestThreshold);
+  blur(random), respond();
+  threshold_.lean(lesson_.weigh(threshold_.balance(), doubt));
   if (round) {
     select(vacancy, random);
-    respond(), lesson_.weigh(threshold(), doubt);
+    respond(), lesson_.weigh(threshold_.balance(), doubt);
   }
   balls_.refine(taught(), lesson_.responses.data(), lesson_.pulls.data());
 }

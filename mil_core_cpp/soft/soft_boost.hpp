@@ -4,6 +4,7 @@
 #include "soft/balls.hpp"
 #include "soft/lesson.hpp"
 #include "soft/memory.hpp"
+#include "soft/threshold.hpp"
 #include "strong_classifier.hpp"
 
 namespace mil {
@@ -15,21 +16,27 @@ class SoftBoost {
     size_t length, selectors, balls;
   };
 
-  SoftBoost(const Sizes& sizes, std::uint64_t seed);
+  // What is added to each unit descriptor before a step, so that the balls hold more than they were shown.
+  struct Blur {
+    float noise;   // the length of a random vector
+    float mixing;  // the largest share of a random negative instance, which stands for another background
+  };
+
+  SoftBoost(const Sizes& sizes, const Blur& blur, std::uint64_t seed);
 
   // `marks` has one Mark an instance. A positive bag with none marked positive holds the target somewhere.
-  void update(Rows bag, bool positive, const std::int8_t* marks);
+  // There, `leads` are log odds that count towards making each instance one of those that stand for it.
+  void update(Rows bag, bool positive, const std::int8_t* marks, const float* leads);
 
   StrongClassifier strong() const;
-  // The score above which a bag is positive.
-  float threshold() const { return threshold_[0]; }
+  float threshold() const { return threshold_.value(); }
 
   template <class Visit>
   void each_array(Visit visit) {
     balls_.each_array(visit);
     marked_.each_array("marked", visit), open_.each_array("open", visit),
         negative_.each_array("negative", visit);
-    visit("threshold", threshold_), visit("counters", counters_);
+    threshold_.each_array(visit), visit("counters", counters_);
   }
   // Throws unless restored arrays are safe to go on from.
   void check() const;
@@ -40,16 +47,18 @@ class SoftBoost {
   Rows taught() const { return {lesson_.values.data(), lesson_.size(), sizes_.length}; }
   void reserve(size_t instances);
   void respond();
-  void admit(Rows bag, bool positive, const std::int8_t* marks);
+  void admit(Rows bag, bool positive, const std::int8_t* marks, const float* leads);
   void thin(size_t rows, bool open, Random& random);
   void recall(const Memory& memory, Random& random);
+  void blur(Random& random);
   void step(bool may_select, Random& random);
   void select(size_t ball, Random& random);
 
   Sizes sizes_;
+  float mixing_;
   SoftBalls balls_;
   Memory marked_, open_, negative_;  // positive bags with and without marks, and negative bags
-  std::vector<float> threshold_{0};
+  Threshold threshold_;
   std::vector<std::uint64_t> counters_;
 
   Lesson lesson_;

@@ -21,6 +21,10 @@ FEWEST = 10
 """Positive bags below which a model counts as untrained."""
 RECENT = 200
 """The running error is a mean over about this many labels."""
+BLUR = {"cnn": (0.5, 1.2), "surf": (0.2, 0.0), "sift": (0.2, 0.0)}
+"""The soft learner's noise and mixing. Keypoints lie closer together than cells, and take in less background."""
+CENTRE_LEAD = 1.2
+"""Log odds by which the picture's centre is a likelier place than its edge for a target that has no map."""
 
 
 class Trainer:
@@ -33,7 +37,7 @@ class Trainer:
         self._errors = np.zeros(2)  # faded counts of wrong answers and of all answers
         self._length = DESCRIPTOR_LENGTHS[config.features]
         self._boost: _core.SoftBoost | _core.OnlineBoost = (
-            _core.SoftBoost(self._length, config.selectors, config.balls, config.seed)
+            _core.SoftBoost(self._length, config.selectors, config.balls, *BLUR[config.features], config.seed)
             if config.votes == "soft"
             else _core.OnlineBoost(
                 self._length, config.selectors, config.balls, config.history, config.cache, config.seed
@@ -91,11 +95,14 @@ class Trainer:
 
     def _update(self, bag: Bag, present: bool, label: Label) -> None:
         if isinstance(self._boost, _core.OnlineBoost):
-            self._boost.update(bag.descriptors, present)
-        elif label.region is None:
-            self._boost.update(bag.descriptors, present, np.full(len(bag.descriptors), present - 1, np.int8))
-        elif ((known := marks(label.region, bag)) == (1 if present else -1)).any():
-            self._boost.update(bag.descriptors, present, known)
+            return self._boost.update(bag.descriptors, present)
+        known = (
+            np.full(len(bag.descriptors), present - 1, np.int8) if label.region is None else marks(label.region, bag)
+        )
+        if label.region is None or (known == (1 if present else -1)).any():
+            # An arm is in every frame that shows its hand. What tells them apart is that the arm reaches the edge.
+            depth = np.minimum(bag.positions, bag.size - bag.positions).min(axis=1) / (min(bag.size) / 2)
+            self._boost.update(bag.descriptors, present, known, CENTRE_LEAD * depth.clip(0))
 
     def classifier(self) -> Classifier:
         if self._classifier is None:
