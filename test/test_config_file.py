@@ -21,7 +21,8 @@ def file(tmp_path):
     [
         "/**:\n  ros__parameters:\n    sigma: 12.0\n    arm_joints: [a*, b]\n",
         "\ufeff# Größe\r\n/**:\r\n  ros__parameters:\r\n    sigma: 12\r\n    arm_joints: 'a*, b'\r\n",
-        "/mil_hand/hand_localiser: {ros__parameters: {sigma: 1.2e1}}\n/**: {ros__parameters: {sigma: 3, arm_joints: [a*, b]}}",
+        "/mil_hand/hand_localiser: {ros__parameters: {sigma: 1.2e1}}\n"
+        "/**: {ros__parameters: {sigma: 3, arm_joints: [a*, b]}}",
         "mil_hand:\n  self_labeller: {ros__parameters: {arm_joints: [a*, b]}}\n  '*': {ros__parameters: {sigma: 12}}\n",
         "sigma: 12\narm_joints:\n- a*\n- b\n",
         "/**: {ros__parameters: {sigma: 12, arm_joints: [a*, b], use_sim_time: true, autosave: 5, model_path: m}}",
