@@ -43,7 +43,7 @@ class Video(Media):
         with _opened(path) as container:
             stream = container.streams.video[0]
             check_size((stream.codec_context.width, stream.codec_context.height))
-            self._period = 1 / Fraction(stream.average_rate or ASSUMED_RATE)
+            self._period = 1 / Fraction(float(stream.average_rate or ASSUMED_RATE))
             self.frame_count = stream.frames or None
             self._duration = container.duration / av.time_base if container.duration else 0
             self._alone = len(container.streams) == 1
