@@ -1,4 +1,4 @@
-"""Dense features: the cells of a pretrained ResNet-18 after `layer3`, on ONNX Runtime."""
+"""Dense features: the cells of a pretrained ResNet-18 after the first block of `layer3`, on ONNX Runtime."""
 
 import cv2
 import numpy as np

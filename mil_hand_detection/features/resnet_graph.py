@@ -1,4 +1,4 @@
-"""ResNet-18 up to `layer3` as a static int8 ONNX graph, made from the weights alone.
+"""ResNet-18 up to the first block of `layer3` as a static int8 ONNX graph, made from the weights alone.
 
 No pictures are used for calibration: batch normalisation already states the mean and deviation of every
 channel, and they give its range. So the same weights make the same graph on every machine.
@@ -16,6 +16,8 @@ from mil_hand_detection.features.cnn import MEAN_COLOUR
 
 Array = NDArray[np.float64]
 
+# The second block of layer3 would cost a fifth more, and its wider view ties a cell to the room around the hand.
+_BLOCKS = {"layer1": 2, "layer2": 2, "layer3": 1}
 _DEVIATION = 255 * np.array([0.225, 0.224, 0.229])
 _EPSILON = 1e-5  # PyTorch's batch normalisation
 _DEVIATIONS = 5.0  # a channel's range ends this far above its mean
@@ -147,9 +149,9 @@ def build_graph(weights: Mapping[str, NDArray[Any]]) -> ModelProto:
     first = _Layer(kernel, stem.bias + offset, stem.mean, stem.variance)
 
     x = _Bytes("image", np.ones(3), _MIDDLE)
-    for stage in ("layer1", "layer2", "layer3"):
+    for stage, blocks in _BLOCKS.items():
         inner, outer = (
-            [_Layer.read(weights, f"{stage}.{b}.conv{i}", f"{stage}.{b}.bn{i}") for b in "01"] for i in "12"
+            [_Layer.read(weights, f"{stage}.{b}.conv{i}", f"{stage}.{b}.bn{i}") for b in range(blocks)] for i in "12"
         )
         shortcut = None
         if stage == "layer1":
@@ -159,8 +161,8 @@ def build_graph(weights: Mapping[str, NDArray[Any]]) -> ModelProto:
         else:
             shortcut = _Layer.read(weights, f"{stage}.0.downsample.0", f"{stage}.0.downsample.1", 1)
             steps = _steps(shortcut, *outer)
-        x = graph.block(x, inner[0], outer[0], shortcut, steps)
-        x = graph.block(x, inner[1], outer[1], None, steps)
+        for block in range(blocks):
+            x = graph.block(x, inner[block], outer[block], None if block else shortcut, steps)
 
     real = graph.node("DequantizeLinear", x.name, graph.constant(1), domain="")
     real = graph.node("Mul", real, graph.constant(x.steps), domain="")

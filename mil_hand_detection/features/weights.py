@@ -10,7 +10,7 @@ from mil_hand_detection.learning.atomic_file import replacing
 
 WEIGHTS_FILE = "model.safetensors"
 
-_GRAPH_VERSION = 2  # Raise it with any change to resnet_graph.py.
+_GRAPH_VERSION = 3  # Raise it with any change to resnet_graph.py.
 _CHECKSUM_LENGTH = hashlib.sha256().digest_size
 
 

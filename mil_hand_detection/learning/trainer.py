@@ -23,7 +23,7 @@ RECENT = 200
 """The running error is a mean over about this many labels."""
 BLUR = {"cnn": (0.5, 1.2), "surf": (0.2, 0.0), "sift": (0.2, 0.0)}
 """The soft learner's noise and mixing. Keypoints lie closer together than cells, and take in less background."""
-CENTRE_LEAD = 1.2
+CENTRE_LEAD = 3.0
 """Log odds by which the picture's centre is a likelier place than its edge for a target that has no map."""
 
 
