@@ -48,8 +48,8 @@ def train(detector: HandDetector, reading: Reading, labels: Mapping[int, Truth] 
     else:
         labelled = ((step.frame, Label(step.frame.stamp, labels[step.shot.index].present)) for step in steps)
     useful = ((frame, label) for frame, label in labelled if trainer.needs(label))
-    for bag, label in ordered_map(lambda job: (detector.extractor(job[0]), job[1]), useful, reading.workers, BACKLOG):
-        trainer.learn(bag, label)
+    lessons = ordered_map(lambda job: (detector.extractor(job[0]), job[1]), useful, reading.workers, BACKLOG)
+    deque(ordered_map(lambda job: trainer.learn(*job), lessons, reading.workers, BACKLOG, serial=True), maxlen=0)
 
     if not trainer.trained or trainer.positives + trainer.negatives == before:
         counts = f"{trainer.positives} frames show the hand and {trainer.negatives} do not"

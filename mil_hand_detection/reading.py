@@ -21,7 +21,7 @@ Track = Callable[[Iterable[Any], str, int | None], Iterable[Any]]
 """Shows progress: takes items, what is being done and how many there are, and gives the items back."""
 
 MOST_THREADS = 4
-"""By default. With more, they would wait for the one thread that labels and learns."""
+"""By default. With more, they would wait for the one thread that labels."""
 AHEAD = 4
 """Frames that each thread may be ahead by."""
 _NEAR_JOINTS = 10_000
@@ -36,13 +36,15 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def ordered_map(function: Callable[[T], R], items: Iterable[T], threads: int, ahead: int = AHEAD) -> Iterator[R]:
-    """`map` in bounded memory. One thread means the caller's own."""
+def ordered_map(
+    function: Callable[[T], R], items: Iterable[T], threads: int, ahead: int = AHEAD, serial: bool = False
+) -> Iterator[R]:
+    """`map` in bounded memory. One thread means the caller's own. If `serial`, one call ends before the next begins."""
     if threads == 1:
         yield from map(function, items)
         return
     pending: deque[Future[R]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(1 if serial else threads) as pool:
         for item in items:
             pending.append(pool.submit(function, item))
             if len(pending) > ahead * threads:

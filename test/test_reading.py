@@ -27,6 +27,14 @@ def test_one_thread_is_the_callers():
     assert set(ordered_map(lambda _: threading.get_ident(), range(9), 1)) == {threading.get_ident()}
 
 
+def test_serial_calls_are_made_in_order_on_one_other_thread():
+    calls = []
+    list(ordered_map(lambda number: calls.append((number, threading.get_ident())), range(99), 2, serial=True))
+    numbers, threads = zip(*calls, strict=True)
+    assert numbers == tuple(range(99))
+    assert len(set(threads)) == 1 and threads[0] != threading.get_ident()
+
+
 def test_a_workers_error_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         list(ordered_map(lambda number: 1 / number, range(-9, 9), 2))
