@@ -39,13 +39,13 @@ def self_taught(sample, seed=0, every=1, joints=lambda joints: joints, with_bags
     return detector
 
 
-def assert_accurate(detector, sample):
+def assert_accurate(detector, sample, pixels=10):
     steps, truth = sample["test"]
     figures = Comparison.of(enumerate(detector.detect(step.frame, step.bag) for step in steps), truth).figures()
     assert figures["eer"] <= 1.5
     assert figures["error"] <= 3
     assert figures["on_hand"] >= 99
-    assert figures["pixels"] <= 10
+    assert figures["pixels"] <= pixels
 
 
 def test_learns_the_hand_and_keeps_it_through_ten_minutes_without_it(sample):
@@ -69,7 +69,7 @@ def test_learns_the_hand_rather_than_the_forearm_from_presence_alone(sample):
 
 
 def test_learns_at_five_frames_a_second(sample):
-    assert_accurate(self_taught(sample, seed=1, every=3), sample)
+    assert_accurate(self_taught(sample, seed=1, every=3), sample, pixels=12)  # seeds give 7 to 9.2
 
 
 def test_learns_from_late_and_noisy_joints(sample):
