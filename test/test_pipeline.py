@@ -39,9 +39,13 @@ def self_taught(sample, seed=0, every=1, joints=lambda joints: joints, with_bags
     return detector
 
 
-def assert_accurate(detector, sample, pixels=10):
+def held_out_figures(detector, sample):
     steps, truth = sample["test"]
-    figures = Comparison.of(enumerate(detector.detect(step.frame, step.bag) for step in steps), truth).figures()
+    return Comparison.of(enumerate(detector.detect(step.frame, step.bag) for step in steps), truth).figures()
+
+
+def assert_accurate(detector, sample, pixels=10):
+    figures = held_out_figures(detector, sample)
     assert figures["eer"] <= 1.5
     assert figures["error"] <= 3
     assert figures["on_hand"] >= 99
@@ -62,8 +66,7 @@ def test_learns_the_hand_rather_than_the_forearm_from_presence_alone(sample):
     detector, (steps, truth) = HandDetector(), sample["train"]
     for index, known in truth.items():
         detector.learn(steps[index].frame, steps[index].bag, Label(steps[index].frame.stamp, known.present))
-    steps, truth = sample["test"]
-    figures = Comparison.of(enumerate(detector.detect(step.frame, step.bag) for step in steps), truth).figures()
+    figures = held_out_figures(detector, sample)
     assert figures["eer"] <= 3
     assert figures["on_hand"] >= 95
 

@@ -96,13 +96,13 @@ class Trainer:
     def _update(self, bag: Bag, present: bool, label: Label) -> None:
         if isinstance(self._boost, _core.OnlineBoost):
             return self._boost.update(bag.descriptors, present)
-        known = (
-            np.full(len(bag.descriptors), present - 1, np.int8) if label.region is None else marks(label.region, bag)
-        )
-        if label.region is None or (known == (1 if present else -1)).any():
-            # An arm is in every frame that shows its hand. What tells them apart is that the arm reaches the edge.
-            depth = np.minimum(bag.positions, bag.size - bag.positions).min(axis=1) / (min(bag.size) / 2)
-            self._boost.update(bag.descriptors, present, known, CENTRE_LEAD * depth.clip(0))
+        if label.region is None:
+            known = np.full(len(bag.descriptors), present - 1, np.int8)
+        elif not ((known := marks(label.region, bag)) == (1 if present else -1)).any():
+            return
+        # An arm is in every frame that shows its hand. What tells them apart is that the arm reaches the edge.
+        depth = np.minimum(bag.positions, bag.size - bag.positions).min(axis=1) / (min(bag.size) / 2)
+        self._boost.update(bag.descriptors, present, known, CENTRE_LEAD * depth.clip(0))
 
     def classifier(self) -> Classifier:
         if self._classifier is None:
