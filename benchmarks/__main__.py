@@ -15,8 +15,8 @@ from benchmarks import commands, core, interfaces, live
 from benchmarks.bench import Bench
 from benchmarks.footage import Footage
 from benchmarks.tables import machine
-from mil_hand_detection.demo import SAMPLE
 from mil_hand_detection.errors import InputError
+from mil_hand_detection.offline.demo import SAMPLE
 from mil_hand_detection.recordings import open_recording
 
 SECTIONS = {

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.bench import Bench
 from benchmarks.tables import ms, table, target
 from benchmarks.timing import mil_hand, sift, spread_pictures
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 
 FRAMES = 2000
 LONG_FRAMES = (3500, 35_000)

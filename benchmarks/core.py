@@ -12,7 +12,7 @@ from benchmarks.bench import FEWEST_FRAMES, Bench
 from benchmarks.tables import ms, table, target
 from benchmarks.timing import cpu_each, sift, spread_pictures
 from mil_hand_detection import _core
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Floats, Image
 from mil_hand_detection.features import create_extractor
 

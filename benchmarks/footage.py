@@ -13,8 +13,8 @@ from rosbags.typesys import Stores, get_typestore
 
 from mil_hand_detection.data import SECOND, Image, Joints, Size
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.images import EncodedImage, RawImage, decode_message
 from mil_hand_detection.recordings import Recording, Shot
+from mil_hand_detection.recordings.images import EncodedImage, RawImage, decode_message
 from mil_hand_detection.recordings.recording import Timed
 
 SMALL, MEDIUM, LARGE = SIZES = ((320, 240), (640, 480), (1920, 1080))

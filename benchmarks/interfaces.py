@@ -9,11 +9,11 @@ from benchmarks.bench import Bench
 from benchmarks.footage import SIZES
 from benchmarks.tables import ms, table
 from benchmarks.timing import mil_hand, sift, spread_pictures
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Frame, Joints, Size
-from mil_hand_detection.images import decode_full
 from mil_hand_detection.nodes import NODES, missing_ros
 from mil_hand_detection.pipeline import HandDetector
+from mil_hand_detection.recordings.images import decode_full
 
 FRAMES = 120
 

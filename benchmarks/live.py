@@ -10,7 +10,7 @@ from benchmarks.footage import MEDIUM, Loop
 from benchmarks.tables import ms, table, target
 from mil_hand_detection.nodes import NAMESPACE, NODES, missing_ros
 from mil_hand_detection.recordings import Shot
-from mil_hand_detection.stamps import header_stamp
+from mil_hand_detection.recordings.stamps import header_stamp
 
 RATE = 30
 SECONDS = 300

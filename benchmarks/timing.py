@@ -13,8 +13,8 @@ import cv2
 
 from benchmarks.footage import SMALL, Loop
 from mil_hand_detection.data import Image
-from mil_hand_detection.images import decode_full
 from mil_hand_detection.nodes.environment import tune_process
+from mil_hand_detection.recordings.images import decode_full
 
 T = TypeVar("T")
 

@@ -1,7 +1,7 @@
 """Only find the hand: ros2 launch mil_hand_detection detect.launch.py model:=hand.mil"""
 
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.nodes.launching import describe, model_file, nodes
+from mil_hand_detection.nodes.runtime.launching import describe, model_file, nodes
 
 
 def actions(arguments):

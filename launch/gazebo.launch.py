@@ -1,7 +1,7 @@
 """The iCub babbles in Gazebo and learns its hand: ros2 launch mil_hand_detection gazebo.launch.py"""
 
-from mil_hand_detection.nodes.launching import describe, model_file
-from mil_hand_detection.nodes.robot_launching import robot_graph
+from mil_hand_detection.nodes.runtime.launching import describe, model_file
+from mil_hand_detection.nodes.runtime.robot_launching import robot_graph
 from mil_hand_detection.robots.graphs import SIMULATED_NODES, simulated
 from mil_hand_detection.robots.icub import CAMERA_FRAME
 

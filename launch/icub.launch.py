@@ -5,8 +5,8 @@ Nothing moves until `ros2 service call /mil_hand/set_babbling std_srvs/srv/SetBo
 
 from pathlib import Path
 
-from mil_hand_detection.nodes.launching import describe, lasting_model
-from mil_hand_detection.nodes.robot_launching import robot_graph
+from mil_hand_detection.nodes.runtime.launching import describe, lasting_model
+from mil_hand_detection.nodes.runtime.robot_launching import robot_graph
 from mil_hand_detection.robots.graphs import HARDWARE_NODES, hardware
 from mil_hand_detection.robots.icub import CAMERA_FRAME
 

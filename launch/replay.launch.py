@@ -4,7 +4,7 @@ from launch.actions import ExecuteProcess, Shutdown
 from launch_ros.substitutions import ExecutableInPackage
 
 from mil_hand_detection.nodes import NODES
-from mil_hand_detection.nodes.launching import PACKAGE, describe, new_model, nodes
+from mil_hand_detection.nodes.runtime.launching import PACKAGE, describe, new_model, nodes
 
 
 def actions(arguments):

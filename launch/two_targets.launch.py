@@ -2,7 +2,7 @@
 
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.nodes import NODES
-from mil_hand_detection.nodes.launching import describe, lasting_model, nodes
+from mil_hand_detection.nodes.runtime.launching import describe, lasting_model, nodes
 
 
 def actions(arguments):

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mil_hand_detection.config import Config
+    from mil_hand_detection.config.detector import Config
     from mil_hand_detection.data import Detection, Frame, Joints, Label
     from mil_hand_detection.errors import InputError
     from mil_hand_detection.pipeline import HandDetector

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Bag, Detection, Frame, Joints, Label, check_fingerprint
 from mil_hand_detection.features import create_extractor
 from mil_hand_detection.labelling import SelfLabeller
 from mil_hand_detection.learning.model_file import load_model, save_model
 from mil_hand_detection.learning.trainer import Trainer
-from mil_hand_detection.localisation import Localiser
+from mil_hand_detection.localisation.point import Localiser
 
 
 class HandDetector:

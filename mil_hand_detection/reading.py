@@ -11,8 +11,8 @@ import cv2
 
 from mil_hand_detection.data import SECOND, Bag, Frame, Joints
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.images import decode_message
 from mil_hand_detection.recordings import Recording, Shot
+from mil_hand_detection.recordings.images import decode_message
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -32,7 +32,7 @@ def demo(
     features: options.Features = None,
 ) -> None:
     """Watch a simulated iCub learn its hand with no labels."""
-    from mil_hand_detection.demo import run_demo
+    from mil_hand_detection.offline.demo import run_demo
 
     chosen = options.new_config(options.given_settings(config, preset=preset, features=features, seed=seed))
     nodes = not offline and not missing_ros()

@@ -22,9 +22,9 @@ def info(
 ) -> None:
     """Describe a model or a recording."""
     from mil_hand_detection.learning.model_file import is_model
+    from mil_hand_detection.offline.survey import survey
     from mil_hand_detection.recordings import could_be_recording, open_recording
     from mil_hand_detection.recordings.recording import SeveralCameras
-    from mil_hand_detection.survey import survey
 
     if is_model(path) or not could_be_recording(path):
         _show_model(path)

@@ -40,11 +40,11 @@ def run(
     threads: Annotated[int | None, typer.Option(metavar="N", help="OpenCV's threads in each node (1).")] = None,
 ) -> None:
     """Run the four ROS 2 nodes until Ctrl-C. All that follows --ros-args goes to each of them."""
-    from mil_hand_detection.config_file import read_parameters
-    from mil_hand_detection.nodes.graph import Graph
-    from mil_hand_detection.nodes.names import checked_name
-    from mil_hand_detection.nodes.options import NodeOptions
-    from mil_hand_detection.nodes.process import Stop
+    from mil_hand_detection.config.file import read_parameters
+    from mil_hand_detection.config.nodes import NodeOptions
+    from mil_hand_detection.nodes.runtime.graph import Graph
+    from mil_hand_detection.nodes.runtime.process import Stop
+    from mil_hand_detection.nodes.transport.names import checked_name
 
     if context.args and context.args[0] != "--ros-args":
         raise typer.BadParameter(f"no such option or argument: {context.args[0]}")
@@ -92,7 +92,7 @@ def replay(
 
     require_ros()
     from mil_hand_detection.nodes.client import Client
-    from mil_hand_detection.nodes.player import Player
+    from mil_hand_detection.nodes.replay.player import Player
     from mil_hand_detection.recordings import open_recording
 
     source = open_recording(recording, image_topic, joint_topic, joints, fps)

@@ -33,9 +33,9 @@ def train(
     threads: options.Threads = None,
 ) -> None:
     """Learn the hand from a recording."""
-    from mil_hand_detection import offline
     from mil_hand_detection.learning.model_file import check_replaceable
-    from mil_hand_detection.outputs import check_output
+    from mil_hand_detection.offline import loops
+    from mil_hand_detection.offline.outputs import check_output
     from mil_hand_detection.pipeline import HandDetector
     from mil_hand_detection.reading import Reading
     from mil_hand_detection.recordings import open_recording
@@ -58,7 +58,7 @@ def train(
     else:
         detector = HandDetector(options.new_config(settings))
     reading = Reading(source, threads, printing.track)
-    offline.train(detector, reading, given)
+    loops.train(detector, reading, given)
     detector.save(model)
 
     facts = printing.reading_facts(reading)
@@ -85,8 +85,8 @@ def detect(
     threads: options.Threads = None,
 ) -> None:
     """Find the hand in every frame of a recording."""
-    from mil_hand_detection import offline
-    from mil_hand_detection.outputs import begins_with, check_output
+    from mil_hand_detection.offline import loops
+    from mil_hand_detection.offline.outputs import begins_with, check_output
     from mil_hand_detection.pipeline import HandDetector
     from mil_hand_detection.reading import Reading
     from mil_hand_detection.recordings import open_recording
@@ -97,7 +97,7 @@ def detect(
     source = open_recording(recording, options.given_topics(config, image_topic)[0], fps=fps)
     inputs = [*source.files, model, config]
     if csv:
-        check_output(csv, [*inputs, video], overwrite or begins_with(offline.DETECTIONS_HEADER))
+        check_output(csv, [*inputs, video], overwrite or begins_with(loops.DETECTIONS_HEADER))
     if video:
         from mil_hand_detection.recordings.video import is_overlay
 
@@ -107,7 +107,7 @@ def detect(
     detector = HandDetector.load(model, **options.changes(settings))
 
     reading = Reading(source, threads, printing.track)
-    found = offline.write_detections(offline.detect(detector, reading), source, csv, video)
+    found = loops.write_detections(loops.detect(detector, reading), source, csv, video)
 
     printing.warn(reading.notes())
     if not detector.trainer.trained:
@@ -131,9 +131,9 @@ def label(
     threads: options.Threads = None,
 ) -> None:
     """Write the robot's own labels: present, absent or unsure."""
-    from mil_hand_detection import offline
     from mil_hand_detection.labelling import SelfLabeller
-    from mil_hand_detection.outputs import begins_with, check_output
+    from mil_hand_detection.offline import loops
+    from mil_hand_detection.offline.outputs import begins_with, check_output
     from mil_hand_detection.reading import Reading
     from mil_hand_detection.recordings import open_recording
 
@@ -141,10 +141,10 @@ def label(
         options.given_settings(config, preset=preset, arm_joints=arm_joints, gaze_joints=gaze_joints)
     )
     source = open_recording(recording, *options.given_topics(config, image_topic, joint_topic), joints, fps)
-    check_output(csv, [*source.files, config], overwrite or begins_with(offline.LABELS_HEADER))
+    check_output(csv, [*source.files, config], overwrite or begins_with(loops.LABELS_HEADER))
 
     labeller, reading = SelfLabeller(chosen), Reading(source, threads, printing.track)
-    copy = offline.write_labels(labeller, reading, chosen.working_size, csv)
+    copy = loops.write_labels(labeller, reading, chosen.working_size, csv)
 
     kept = f"the earlier table is now {copy}" if copy else None
     printing.warn(filter(None, [*reading.notes(), labeller.problem(), kept]))

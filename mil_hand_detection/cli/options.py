@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from mil_hand_detection.config import PRESET, PRESETS, Config
+from mil_hand_detection.config.detector import PRESET, PRESETS, Config
 
 RecordingPath = Annotated[
     Path, typer.Argument(metavar="RECORDING", help="A bag, a yarpdatadumper folder, a video or a folder of images.")
@@ -58,7 +58,7 @@ OverwriteOutputs = Annotated[
 
 def given_settings(config: Path | None, **flags: Any) -> dict[str, Any]:
     """What the user set of `preset` and `Config`: the file's values, and on top of them the flags that were given."""
-    from mil_hand_detection.config_file import read_config
+    from mil_hand_detection.config.file import read_config
 
     given = {name: ",".join(value) if isinstance(value, list) else value for name, value in flags.items()}
     return (read_config(config) if config else {}) | {name: value for name, value in given.items() if value is not None}
@@ -68,7 +68,7 @@ def given_topics(
     config: Path | None, image_topic: str | None, joint_topic: list[str] | None = None
 ) -> tuple[str | None, list[str]]:
     """The flags, or else the topics that the file gives to the nodes."""
-    from mil_hand_detection.config_file import read_parameters
+    from mil_hand_detection.config.file import read_parameters
 
     parameters = read_parameters(config) if config else {}
     return image_topic or parameters.get("image_topic"), joint_topic or list(parameters.get("joint_topic", ()))

@@ -75,8 +75,8 @@ def record(
     video: Annotated[bool, typer.Option("--video", help="Write videos and tables instead of bags.")] = False,
 ) -> None:
     """Record the iCub babbling in Gazebo, with the truth about its hand."""
+    from mil_hand_detection.config.robots import SIMULATED_BABBLING, BabblingSettings, WorldSettings
     from mil_hand_detection.robots.gazebo import recorder
-    from mil_hand_detection.robots.options import SIMULATED_BABBLING, BabblingSettings, WorldSettings
 
     world = WorldSettings(**_given(room=room, arm=arm, seed=seed, width=width, rate=rate))
     babbling = BabblingSettings(**SIMULATED_BABBLING, **_given(arm=arm, hand=hand, seed=seed))
@@ -87,7 +87,7 @@ def record(
 
 
 def _given(config: Path | None = None, model: Path | None = None, **flags: Any) -> dict[str, Any]:
-    from mil_hand_detection.config_file import read_parameters
+    from mil_hand_detection.config.file import read_parameters
 
     flags["model_path"] = model and str(model.absolute())
     return (read_parameters(config) if config else {}) | {k: value for k, value in flags.items() if value is not None}
@@ -98,10 +98,10 @@ def _run(parameters: dict[str, Any], robot_nodes: Sequence[str], missing: str | 
     if missing:
         raise InputError(missing)
     require_ros()
-    from mil_hand_detection.config_file import check_parameters
+    from mil_hand_detection.config.file import check_parameters
     from mil_hand_detection.nodes.client import Client
-    from mil_hand_detection.nodes.graph import Graph
-    from mil_hand_detection.nodes.process import Stop
+    from mil_hand_detection.nodes.runtime.graph import Graph
+    from mil_hand_detection.nodes.runtime.process import Stop
 
     stop = Stop()
     with Graph(check_parameters(parameters), [*robot_nodes, *NODES]) as graph, closing(Client(graph)) as client:

@@ -8,9 +8,9 @@ import numpy as np
 from mil_hand_detection.data import Bag, Detection, Frame
 from mil_hand_detection.evaluation.metrics import Comparison, Doubles, Flags
 from mil_hand_detection.evaluation.runs import Sample, detections
-from mil_hand_detection.images import decode_message
 from mil_hand_detection.learning.classifier import Classifier
 from mil_hand_detection.recordings import Recording
+from mil_hand_detection.recordings.images import decode_message
 
 HITS, MISSES = 8, 4
 APART = 15

@@ -9,11 +9,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import rescale
 from mil_hand_detection.evaluation.examples import Example
 from mil_hand_detection.evaluation.results import Results
-from mil_hand_detection.overlay import WHITE, draw
+from mil_hand_detection.localisation.overlay import WHITE, draw
 
 _COLOURS = {"given": "#0072b2", "self": "#d55e00"}
 _DASHES = {"recorded": "-", "shuffled": "--", None: ":"}

@@ -11,7 +11,7 @@ from typing import Any
 
 from joblib import Parallel, delayed
 
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Label
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.evaluation.bags import BagStore
@@ -20,7 +20,7 @@ from mil_hand_detection.evaluation.metrics import label_figures
 from mil_hand_detection.evaluation.runs import Condition, Experiment, Run
 from mil_hand_detection.features import Extractor, create_extractor
 from mil_hand_detection.labelling import SelfLabeller
-from mil_hand_detection.offline import require_joints, self_label
+from mil_hand_detection.offline.loops import require_joints, self_label
 from mil_hand_detection.reading import Reading, available_cores
 from mil_hand_detection.recordings.labels import Truth
 

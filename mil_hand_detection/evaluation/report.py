@@ -11,8 +11,8 @@ from jinja2 import Environment, StrictUndefined
 from mil_hand_detection.evaluation import plots
 from mil_hand_detection.evaluation.protocol import Evaluation
 from mil_hand_detection.evaluation.results import Results, localisation_table, results_of, self_label_sentence, table_iv
-from mil_hand_detection.offline import DETECTIONS_HEADER
-from mil_hand_detection.outputs import begins_with, check_output, make_folder, writing
+from mil_hand_detection.offline.loops import DETECTIONS_HEADER
+from mil_hand_detection.offline.outputs import begins_with, check_output, make_folder, writing
 
 _BEGINNINGS = {
     "results.json": '{\n "format": "mil-hand results',

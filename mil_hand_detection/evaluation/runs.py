@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from mil_hand_detection import _core
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Bag, Detection, Label
 from mil_hand_detection.evaluation.bags import BagStore
 from mil_hand_detection.evaluation.metrics import Comparison, Figures
 from mil_hand_detection.learning.classifier import Classifier
 from mil_hand_detection.learning.trainer import Trainer
-from mil_hand_detection.localisation import Localiser
-from mil_hand_detection.offline import DETECTIONS_HEADER, detection_row
+from mil_hand_detection.localisation.point import Localiser
+from mil_hand_detection.offline.loops import DETECTIONS_HEADER, detection_row
 from mil_hand_detection.recordings.labels import Truth
 
 CURVE_POINTS = 20

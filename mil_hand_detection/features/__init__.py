@@ -2,7 +2,7 @@
 
 import os
 
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.features.extractor import Extractor
 
 __all__ = ["Extractor", "create_extractor"]

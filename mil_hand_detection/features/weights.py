@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.learning.atomic_file import replacing
+from mil_hand_detection.files import replacing
 
 WEIGHTS_FILE = "model.safetensors"
 

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import SECOND, Frame, Joints, Label, Size
 from mil_hand_detection.labelling import region
 from mil_hand_detection.labelling.delay import REACH, DelayEstimator

@@ -19,9 +19,9 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.learning.atomic_file import replacing
+from mil_hand_detection.files import replacing
 
 State = dict[str, NDArray[Any]]
 AnyPath = str | os.PathLike[str]

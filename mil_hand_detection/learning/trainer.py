@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mil_hand_detection import _core
-from mil_hand_detection.config import DESCRIPTOR_LENGTHS, Config
+from mil_hand_detection.config.detector import DESCRIPTOR_LENGTHS, Config
 from mil_hand_detection.data import Bag, Label
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.labelling.region import marks

@@ -18,9 +18,9 @@ from mil_hand_detection.data import Detection
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.nodes import NAMESPACE, NODES
 from mil_hand_detection.nodes.environment import private_domain, tune_process
-from mil_hand_detection.nodes.graph import Graph
-from mil_hand_detection.nodes.messages import to_detection
-from mil_hand_detection.nodes.player import Player, Track
+from mil_hand_detection.nodes.replay.player import Player, Track
+from mil_hand_detection.nodes.runtime.graph import Graph
+from mil_hand_detection.nodes.transport.messages import to_detection
 from mil_hand_detection.recordings import Recording
 
 PATIENCE = 120.0

@@ -3,15 +3,15 @@
 from typing import Any
 
 from mil_hand_detection import msg
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.features import create_extractor
-from mil_hand_detection.images import decode_message
-from mil_hand_detection.nodes.camera import Camera
-from mil_hand_detection.nodes.messages import BROKEN, from_bag
-from mil_hand_detection.nodes.model_topic import ModelTopic
-from mil_hand_detection.nodes.stage import Stage
-from mil_hand_detection.nodes.topics import delivers
+from mil_hand_detection.nodes.runtime.stage import Stage
+from mil_hand_detection.nodes.transport.camera import Camera
+from mil_hand_detection.nodes.transport.messages import BROKEN, from_bag
+from mil_hand_detection.nodes.transport.model_topic import ModelTopic
+from mil_hand_detection.nodes.transport.topics import delivers
+from mil_hand_detection.recordings.images import decode_message
 
 
 class FeatureExtractor(Stage):

@@ -10,14 +10,14 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image
 
+from mil_hand_detection.config.robots import CAMERA_INFO, SIMULATED_TARGETS, WorldSettings
 from mil_hand_detection.data import SECOND
-from mil_hand_detection.nodes.messages import packed, to_header, to_time
-from mil_hand_detection.nodes.parameters import declare
 from mil_hand_detection.nodes.robot_topics import RobotTopics
+from mil_hand_detection.nodes.runtime.parameters import declare
+from mil_hand_detection.nodes.transport.messages import packed, to_header, to_time
 from mil_hand_detection.robots.gazebo.simulator import TICK, Simulator
 from mil_hand_detection.robots.gazebo.world import camera_info
 from mil_hand_detection.robots.icub import CAMERA_FRAME
-from mil_hand_detection.robots.options import CAMERA_INFO, SIMULATED_TARGETS, WorldSettings
 
 TRUTH = "/truth/segmentation"
 

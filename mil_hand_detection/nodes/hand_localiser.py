@@ -7,14 +7,14 @@ from typing import Any
 from geometry_msgs.msg import Point, PointStamped
 
 from mil_hand_detection import msg
-from mil_hand_detection.config import Config
-from mil_hand_detection.localisation import Localiser
-from mil_hand_detection.nodes.messages import from_detection, to_bag
-from mil_hand_detection.nodes.model_topic import ModelTopic
-from mil_hand_detection.nodes.stage import Stage
-from mil_hand_detection.nodes.topics import Drops, Info, delivers
-from mil_hand_detection.nodes.views import Views
-from mil_hand_detection.stamps import header_stamp
+from mil_hand_detection.config.detector import Config
+from mil_hand_detection.localisation.point import Localiser
+from mil_hand_detection.nodes.runtime.stage import Stage
+from mil_hand_detection.nodes.transport.messages import from_detection, to_bag
+from mil_hand_detection.nodes.transport.model_topic import ModelTopic
+from mil_hand_detection.nodes.transport.topics import Drops, Info, delivers
+from mil_hand_detection.nodes.transport.views import Views
+from mil_hand_detection.recordings.stamps import header_stamp
 
 DETECTION_QUEUE = 256
 

@@ -12,14 +12,14 @@ from std_msgs.msg import Header
 from std_srvs.srv import SetBool, Trigger
 
 from mil_hand_detection import msg, srv
+from mil_hand_detection.config.nodes import NodeOptions
 from mil_hand_detection.data import SECOND, Label
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.nodes.messages import LABEL_QUEUE, LABELS, LATCHED, to_bag, to_label
-from mil_hand_detection.nodes.model_store import ModelStore
-from mil_hand_detection.nodes.options import NodeOptions
-from mil_hand_detection.nodes.stage import Stage
-from mil_hand_detection.nodes.topics import Drops, Info
-from mil_hand_detection.stamps import header_stamp
+from mil_hand_detection.learning.model_store import ModelStore
+from mil_hand_detection.nodes.runtime.stage import Stage
+from mil_hand_detection.nodes.transport.messages import LABEL_QUEUE, LABELS, LATCHED, to_bag, to_label
+from mil_hand_detection.nodes.transport.topics import Drops, Info
+from mil_hand_detection.recordings.stamps import header_stamp
 
 SAVE_QUEUE = 100
 """Bags that may wait at least, so that none is dropped while the model is being saved."""

@@ -7,12 +7,12 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 
+from mil_hand_detection.config.robots import JOINTS, BabblingSettings
 from mil_hand_detection.data import SECOND
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.nodes.messages import LATCHED
-from mil_hand_detection.nodes.parameters import declare
 from mil_hand_detection.nodes.robot_topics import LIMITS, positions
-from mil_hand_detection.robots.options import JOINTS, BabblingSettings
+from mil_hand_detection.nodes.runtime.parameters import declare
+from mil_hand_detection.nodes.transport.messages import LATCHED
 from mil_hand_detection.robots.safety import GuardedBabbler
 
 PERIOD = 0.02

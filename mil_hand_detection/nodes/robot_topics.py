@@ -7,11 +7,11 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image as ImageMessage
 from sensor_msgs.msg import JointState
 
+from mil_hand_detection.config.robots import IMAGE, JOINTS, Limits
 from mil_hand_detection.data import Image, Joints
-from mil_hand_detection.nodes.compat import image_message
-from mil_hand_detection.nodes.messages import LATCHED, packed, to_header
+from mil_hand_detection.nodes.transport.compat import image_message
+from mil_hand_detection.nodes.transport.messages import LATCHED, packed, to_header
 from mil_hand_detection.robots.icub import CAMERA_FRAME
-from mil_hand_detection.robots.options import IMAGE, JOINTS, Limits
 
 LIMITS = ("/lower_limits", "/upper_limits")
 """After the name of the targets' topic."""

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from mil_hand_detection import labelling, msg
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Label
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.images import decode_message
-from mil_hand_detection.nodes.camera import Camera
-from mil_hand_detection.nodes.joints import JointTopics
-from mil_hand_detection.nodes.messages import LABEL_QUEUE, from_label
-from mil_hand_detection.nodes.model_topic import ModelTopic
-from mil_hand_detection.nodes.stage import Stage
-from mil_hand_detection.nodes.topics import delivers
+from mil_hand_detection.nodes.runtime.stage import Stage
+from mil_hand_detection.nodes.transport.camera import Camera
+from mil_hand_detection.nodes.transport.joints import JointTopics
+from mil_hand_detection.nodes.transport.messages import LABEL_QUEUE, from_label
+from mil_hand_detection.nodes.transport.model_topic import ModelTopic
+from mil_hand_detection.nodes.transport.topics import delivers
+from mil_hand_detection.recordings.images import decode_message
 
 SILENCE = 3.0
 """Seconds without an image after which the frames that still wait are labelled as they are."""

@@ -7,11 +7,11 @@ from typing import Any
 
 from rclpy.node import Node
 
+from mil_hand_detection.config.robots import TARGETS, BridgeSettings, Limits
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.nodes.parameters import declare
 from mil_hand_detection.nodes.robot_topics import RobotTopics
+from mil_hand_detection.nodes.runtime.parameters import declare
 from mil_hand_detection.robots import yarp as yarp_support
-from mil_hand_detection.robots.options import TARGETS, BridgeSettings, Limits
 
 CLOSE_SECONDS = 10.0
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.recordings.recording import Recording
+from mil_hand_detection.recordings.stamps import format_stamp
 from mil_hand_detection.recordings.table import BLANK, UNITS, Row, Table
-from mil_hand_detection.stamps import format_stamp
 
 PLACE_COLUMNS = ("x", "y", "left", "top", "right", "bottom")
 

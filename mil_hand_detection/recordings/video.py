@@ -12,7 +12,7 @@ import cv2
 
 from mil_hand_detection.data import SECOND, Image
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.images import check_size
+from mil_hand_detection.recordings.images import check_size
 from mil_hand_detection.recordings.media import ASSUMED_RATE, Media
 
 OVERLAY_MARK = "mil-hand overlay"

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from mil_hand_detection.config.robots import BabblingSettings, Limits
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.robots.options import BabblingSettings, Limits
 from mil_hand_detection.robots.reach import Doubles, sight
 
 GAZE, ARM, WRIST, TORSO = [0, 1, 2, 3], [4, 5, 6, 7, 8, 9, 10], [8, 9, 10], [11]

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mil_hand_detection.robots.icub import arm_patterns
-from mil_hand_detection.robots.options import (
+from mil_hand_detection.config.robots import (
     IMAGE,
     JOINTS,
     SIMULATED_BABBLING,
@@ -12,6 +11,7 @@ from mil_hand_detection.robots.options import (
     BridgeSettings,
     WorldSettings,
 )
+from mil_hand_detection.robots.icub import arm_patterns
 
 SIMULATED_NODES = ("gazebo_icub", "motor_babbling")
 HARDWARE_NODES = ("yarp_bridge", "motor_babbling")

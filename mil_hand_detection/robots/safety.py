@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
+from mil_hand_detection.config.robots import BabblingSettings
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.robots.babbling import Babbler
-from mil_hand_detection.robots.options import BabblingSettings
 
 LONGEST_STEP = 0.05
 """After a stall the motion goes on from where it was, as if at most this many seconds had passed."""

@@ -3,8 +3,8 @@ import pytest
 
 from benchmarks.footage import MEDIUM, Footage, Loop
 from mil_hand_detection.data import SECOND, Joints
-from mil_hand_detection.images import decode_full
 from mil_hand_detection.recordings import Shot, open_recording
+from mil_hand_detection.recordings.images import decode_full
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mil_hand_detection import _core
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Bag, Label
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.learning.model_file import load_model, save_model

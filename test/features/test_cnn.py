@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from onnx import load_from_string, numpy_helper
 from safetensors.numpy import load_file
 
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.features import create_extractor
 from mil_hand_detection.features.weights import WEIGHTS_FILE, prepared_graph
 

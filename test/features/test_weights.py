@@ -8,7 +8,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file, save_file
 
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.features import create_extractor
 from mil_hand_detection.features.weights import WEIGHTS_FILE, prepared_graph

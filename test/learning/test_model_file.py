@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from mil_hand_detection.config import Config
+from mil_hand_detection.config.detector import Config
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.learning import model_file
 from mil_hand_detection.learning.model_file import is_model, keep_previous, load_model, save_model

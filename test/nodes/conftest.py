@@ -9,7 +9,7 @@ import pytest
 
 from mil_hand_detection import Config, Frame, HandDetector, Label
 from mil_hand_detection.nodes import NODES, missing_ros
-from mil_hand_detection.nodes.graph import Graph
+from mil_hand_detection.nodes.runtime.graph import Graph
 
 SMALL = {"features": "sift", "max_points": 100, "selectors": 20, "balls": 10, "cache": 1000, "smoothing": 0.0}
 SECOND = 10**9
@@ -99,8 +99,8 @@ class Camera:
         )
 
     def message(self, image, stamp=None):
-        from mil_hand_detection.nodes.compat import image_message
-        from mil_hand_detection.nodes.messages import to_header
+        from mil_hand_detection.nodes.transport.compat import image_message
+        from mil_hand_detection.nodes.transport.messages import to_header
 
         header = to_header(next(self._stamps) if stamp is None else stamp, "eye")
         if self._encode:

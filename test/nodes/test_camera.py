@@ -2,7 +2,7 @@ import cv2
 import pytest
 
 from mil_hand_detection import msg
-from mil_hand_detection.stamps import header_stamp
+from mil_hand_detection.recordings.stamps import header_stamp
 
 pytestmark = pytest.mark.ros
 DETECTING = ["feature_extractor", "hand_localiser"]

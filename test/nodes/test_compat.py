@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from mil_hand_detection.images import decode_full
-from mil_hand_detection.nodes.compat import Pairs, image_message
-from mil_hand_detection.nodes.messages import to_header
+from mil_hand_detection.nodes.transport.compat import Pairs, image_message
+from mil_hand_detection.nodes.transport.messages import to_header
+from mil_hand_detection.recordings.images import decode_full
 
 pytestmark = pytest.mark.ros
 

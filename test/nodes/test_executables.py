@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from mil_hand_detection import Config
+from mil_hand_detection.config.nodes import NodeOptions
 from mil_hand_detection.nodes import NODES
-from mil_hand_detection.nodes.options import NodeOptions
 
 pytestmark = pytest.mark.ros
 

@@ -5,8 +5,8 @@ import pytest
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 
-from mil_hand_detection.nodes.joints import JointTopics
-from mil_hand_detection.nodes.messages import to_header
+from mil_hand_detection.nodes.transport.joints import JointTopics
+from mil_hand_detection.nodes.transport.messages import to_header
 
 pytestmark = pytest.mark.ros
 SECOND = 10**9

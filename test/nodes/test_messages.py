@@ -3,7 +3,7 @@ import pytest
 from rclpy.serialization import deserialize_message, serialize_message
 
 from mil_hand_detection.data import Bag, Detection, Label
-from mil_hand_detection.nodes import messages
+from mil_hand_detection.nodes.transport import messages
 
 pytestmark = pytest.mark.ros
 STAMP = 1_700_000_000_123_456_789

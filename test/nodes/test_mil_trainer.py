@@ -5,7 +5,7 @@ from array import array
 import pytest
 
 from mil_hand_detection import Frame, HandDetector, Label, msg
-from mil_hand_detection.nodes.messages import LATCHED, from_bag, from_label
+from mil_hand_detection.nodes.transport.messages import LATCHED, from_bag, from_label
 
 pytestmark = pytest.mark.ros
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from mil_hand_detection import Config, Frame, HandDetector, InputError, Label
-from mil_hand_detection.nodes.model_store import ModelStore
-from mil_hand_detection.nodes.options import NodeOptions
+from mil_hand_detection.config.nodes import NodeOptions
+from mil_hand_detection.learning.model_store import ModelStore
 
 
 def learned(path):

@@ -2,7 +2,7 @@ import pytest
 from std_msgs.msg import Header
 
 from mil_hand_detection import HandDetector, msg
-from mil_hand_detection.nodes.messages import LABELS, PROGRESS, READY
+from mil_hand_detection.nodes.transport.messages import LABELS, PROGRESS, READY
 
 pytestmark = pytest.mark.ros
 

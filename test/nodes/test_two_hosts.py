@@ -21,7 +21,7 @@ import sys
 from contextlib import closing
 from mil_hand_detection import msg
 from mil_hand_detection.nodes.client import Client
-from mil_hand_detection.nodes.graph import Graph
+from mil_hand_detection.nodes.runtime.graph import Graph
 
 with Graph({"model_path": sys.argv[1]}) as graph, closing(Client(graph)) as client:
     with client.listening(msg.Detection, "/mil_hand/detection") as found:

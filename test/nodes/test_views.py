@@ -7,9 +7,9 @@ from geometry_msgs.msg import PointStamped
 from sensor_msgs.msg import CameraInfo, Image
 from visualization_msgs.msg import Marker, MarkerArray
 
-from mil_hand_detection.images import decode_full
-from mil_hand_detection.nodes.views import direction
-from mil_hand_detection.overlay import GREEN
+from mil_hand_detection.localisation.overlay import GREEN
+from mil_hand_detection.nodes.transport.views import direction
+from mil_hand_detection.recordings.images import decode_full
 
 pytestmark = pytest.mark.ros
 K = [400.0, 0.0, 319.5, 0.0, 400.0, 239.5, 0.0, 0.0, 1.0]

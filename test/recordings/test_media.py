@@ -8,9 +8,9 @@ import pytest
 
 from mil_hand_detection.data import Joints
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.images import decode_full
 from mil_hand_detection.reading import Reading
 from mil_hand_detection.recordings import open_recording
+from mil_hand_detection.recordings.images import decode_full
 from mil_hand_detection.recordings.video import VideoWriter, is_overlay
 
 TENTH = 10**8

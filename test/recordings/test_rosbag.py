@@ -7,9 +7,9 @@ import pytest
 
 from mil_hand_detection.data import Joints
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.images import decode_full
 from mil_hand_detection.reading import Reading
 from mil_hand_detection.recordings import Shot, open_recording
+from mil_hand_detection.recordings.images import decode_full
 
 PLAIN = ["mcap", "sqlite3", "ros1", "ros1mcap", "foxglove-unchunked"]
 PACKED = ["mcap-file", "mcap-message", "mcap-storage", "sqlite3-file", "sqlite3-message", "ros1-bz2", "ros1-lz4"]

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from mil_hand_detection.config.robots import BabblingSettings
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.robots.babbling import ARM, GAZE, NEAREST, Babbler
-from mil_hand_detection.robots.options import BabblingSettings
 from mil_hand_detection.robots.reach import sight
 
 STEP = 0.05

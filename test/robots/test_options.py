@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from mil_hand_detection.config import Config
-from mil_hand_detection.config_file import read_parameters
+from mil_hand_detection.config.detector import Config
+from mil_hand_detection.config.file import read_parameters
+from mil_hand_detection.config.robots import TARGETS, BabblingSettings, BridgeSettings
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.robots.graphs import hardware, simulated
-from mil_hand_detection.robots.options import TARGETS, BabblingSettings, BridgeSettings
 
 CONFIG = Path(__file__).parents[2] / "config"
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mil_hand_detection.config.robots import BabblingSettings
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.robots.options import BabblingSettings
 from mil_hand_detection.robots.safety import LONGEST_STEP, GuardedBabbler, approach
 
 POSE = {name: sum(ends) / 2 for name, ends in BabblingSettings().ranges().items()}

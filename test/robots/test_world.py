@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 import pytest
 
+from mil_hand_detection.config.robots import WorldSettings
 from mil_hand_detection.robots.gazebo import truth
 from mil_hand_detection.robots.gazebo.room import REACH, TABLE, furnish
 from mil_hand_detection.robots.gazebo.textures import PAINTERS, texture
 from mil_hand_detection.robots.gazebo.world import camera_info, write_world
-from mil_hand_detection.robots.options import WorldSettings
 
 
 def world(folder, **values):

@@ -5,14 +5,14 @@ from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 
+from mil_hand_detection.config.robots import BabblingSettings, WorldSettings
 from mil_hand_detection.data import SECOND, Joints
 from mil_hand_detection.errors import InputError
+from mil_hand_detection.recordings.stamps import format_stamp
 from mil_hand_detection.robots.babbling import Babbler
 from mil_hand_detection.robots.gazebo.simulator import TICK, Picture, Simulator
 from mil_hand_detection.robots.gazebo.truth import COLUMNS, Truth
 from mil_hand_detection.robots.gazebo.writers import table, write_bag, write_video
-from mil_hand_detection.robots.options import BabblingSettings, WorldSettings
-from mil_hand_detection.stamps import format_stamp
 
 SKIPPED = (0.2, 3.0)
 """Seconds before each sequence that are not recorded, so that the test does not begin with a view just learned."""

@@ -12,12 +12,12 @@ from typing import Any
 import cv2
 import numpy as np
 
+from mil_hand_detection.config.robots import STEP, WorldSettings
 from mil_hand_detection.data import SECOND, Image, Joints
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.robots.gazebo import missing
 from mil_hand_detection.robots.gazebo.model import HAND_LABEL, JOINTS, robot
 from mil_hand_detection.robots.gazebo.world import write_world
-from mil_hand_detection.robots.options import STEP, WorldSettings
 
 HANGING = {"neck_pitch": -12, "r_shoulder_roll": 15, "r_elbow": 16, "l_shoulder_roll": 15, "l_elbow": 16}
 READY = {"shoulder_pitch": -20, "shoulder_roll": 25, "elbow": 35}

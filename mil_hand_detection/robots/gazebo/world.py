@@ -10,12 +10,12 @@ import cv2
 import jinja2
 import numpy as np
 
+from mil_hand_detection.config.robots import STEP, WorldSettings
 from mil_hand_detection.data import SECOND, Size
 from mil_hand_detection.robots.gazebo import truth
 from mil_hand_detection.robots.gazebo.room import REACH, furnish
 from mil_hand_detection.robots.gazebo.textures import SIDE, texture
 from mil_hand_detection.robots.icub import FOCAL_LENGTH
-from mil_hand_detection.robots.options import STEP, WorldSettings
 
 GAMMA = 1.6
 

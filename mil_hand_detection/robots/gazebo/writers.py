@@ -11,12 +11,12 @@ from typing import Any
 import cv2
 import numpy as np
 
+from mil_hand_detection.config.robots import CAMERA_INFO, IMAGE, JOINTS, WorldSettings
 from mil_hand_detection.data import SECOND, Joints
+from mil_hand_detection.recordings.stamps import format_stamp
 from mil_hand_detection.robots.gazebo.simulator import Picture
 from mil_hand_detection.robots.gazebo.world import camera_info
 from mil_hand_detection.robots.icub import CAMERA_FRAME
-from mil_hand_detection.robots.options import CAMERA_INFO, IMAGE, JOINTS, WorldSettings
-from mil_hand_detection.stamps import format_stamp
 
 TOPICS = {"CompressedImage": f"{IMAGE}/compressed", "CameraInfo": CAMERA_INFO, "JointState": JOINTS}
 JPEG_QUALITY = 92

@@ -8,7 +8,7 @@ from typing import Any
 
 import yarp
 
-from mil_hand_detection.robots.options import Limits
+from mil_hand_detection.config.robots import Limits
 from mil_hand_detection.robots.safety import LONGEST_STEP, approach
 from mil_hand_detection.robots.yarp.link import PATIENCE, Link, LinkError
 

@@ -7,13 +7,13 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from mil_hand_detection.config.robots import CAMERA_INFO
 from mil_hand_detection.data import SECOND
 from mil_hand_detection.evaluation.metrics import Comparison
 from mil_hand_detection.learning.model_file import load_model
 from mil_hand_detection.recordings import labels
+from mil_hand_detection.recordings.stamps import header_stamp
 from mil_hand_detection.robots.gazebo.truth import Truth
-from mil_hand_detection.robots.options import CAMERA_INFO
-from mil_hand_detection.stamps import header_stamp
 
 pytestmark = pytest.mark.ros
 
@@ -38,7 +38,7 @@ def test_it_learns_its_hand_with_no_labels(simulation, tmp_path):
     from mil_hand_detection import msg
     from mil_hand_detection.nodes.client import Client
     from mil_hand_detection.nodes.gazebo_icub import TRUTH
-    from mil_hand_detection.nodes.messages import to_detection
+    from mil_hand_detection.nodes.transport.messages import to_detection
 
     with closing(Client()) as client, client.listening(Clock, "/clock", 1) as clock:
 

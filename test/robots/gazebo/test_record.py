@@ -5,11 +5,11 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
+from mil_hand_detection.config.robots import BabblingSettings
 from mil_hand_detection.data import SECOND, Joints
-from mil_hand_detection.images import decode_full
 from mil_hand_detection.recordings import open_recording
+from mil_hand_detection.recordings.images import decode_full
 from mil_hand_detection.recordings.labels import read_labels
-from mil_hand_detection.robots.options import BabblingSettings
 from mil_hand_detection.robots.reach import sight
 
 

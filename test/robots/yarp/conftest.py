@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from mil_hand_detection.nodes.graph import Graph
+from mil_hand_detection.nodes.runtime.graph import Graph
 from mil_hand_detection.robots import yarp as yarp_support
 
 

@@ -5,16 +5,16 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
+from mil_hand_detection.config.robots import IMAGE, JOINTS
 from mil_hand_detection.data import SECOND, Joints
 from mil_hand_detection.evaluation.metrics import Comparison
-from mil_hand_detection.images import decode_full
 from mil_hand_detection.nodes import NODES
 from mil_hand_detection.recordings import open_recording
+from mil_hand_detection.recordings.images import decode_full
 from mil_hand_detection.recordings.labels import read_labels
+from mil_hand_detection.recordings.stamps import header_stamp
 from mil_hand_detection.robots.graphs import hardware
 from mil_hand_detection.robots.icub import JOINT_NAMES
-from mil_hand_detection.robots.options import IMAGE, JOINTS
-from mil_hand_detection.stamps import header_stamp
 
 pytestmark = pytest.mark.ros
 
@@ -129,7 +129,7 @@ def test_a_recording_sent_through_ports_trains_a_model_that_finds_the_hand(lab, 
         assert client.call("set_learning", data=False).success
         found = [(s.index, detections[-1]) for s in test.shots() if send(s.stamp, decode_full(s.message))]
 
-    from mil_hand_detection.nodes.messages import to_detection
+    from mil_hand_detection.nodes.transport.messages import to_detection
 
     truth = read_labels(SAMPLE / "truth.csv", test)
     figures = Comparison.of(((index, to_detection(message)) for index, message in found), truth).figures()

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from mil_hand_detection.robots.options import JOINTS
+from mil_hand_detection.config.robots import JOINTS
 
 pytestmark = pytest.mark.ros
 

@@ -9,9 +9,9 @@ import math
 import numpy as np
 import pytest
 
+from mil_hand_detection.config.robots import JOINTS, TARGETS
 from mil_hand_detection.data import SECOND
-from mil_hand_detection.robots.options import JOINTS, TARGETS
-from mil_hand_detection.stamps import header_stamp
+from mil_hand_detection.recordings.stamps import header_stamp
 
 pytestmark = pytest.mark.ros
 

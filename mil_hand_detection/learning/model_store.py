@@ -1,0 +1,110 @@
+"""The trainer's model and its files. Nothing here loses a model, or leaves the model folder."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from mil_hand_detection.config.detector import Config
+from mil_hand_detection.config.nodes import NodeOptions
+from mil_hand_detection.errors import InputError
+from mil_hand_detection.learning.model_file import keep_previous, load_model, save_model
+from mil_hand_detection.learning.trainer import Trainer
+
+
+def _version(path: Path) -> tuple[int, int] | None:
+    status = path.stat() if path.exists() else None
+    return (status.st_ino, status.st_mtime_ns) if status else None
+
+
+class ModelStore:
+    """`chosen` are the settings that the user gave, which a loaded model must suit. Failures raise `InputError`."""
+
+    def __init__(self, options: NodeOptions, config: Config, chosen: dict[str, Any], resumed: Trainer | None) -> None:
+        self.folder = options.folder
+        self.path = options.own_or_new_file()
+        self.trainer = resumed or Trainer(config)
+        self._chosen = chosen
+        self._saved: int | None = self.learned
+        """How many frames the model had learned when `path` last held it; `None` if `path` never has."""
+        self._version = _version(self.path) if resumed else None
+        """The file at `path` that is ours to replace. Of any other, a copy is kept first."""
+
+    @property
+    def learned(self) -> int:
+        return self.trainer.positives + self.trainer.negatives
+
+    @property
+    def unsaved(self) -> bool:
+        return self._saved != self.learned
+
+    def save(self, name: str = "") -> str:
+        path = self._inside(name)
+        ours = path == self.path and _version(path) == self._version
+        kept = None if ours else keep_previous(path)
+        save_model(path, self.trainer.config, self.trainer.state())
+        if path == self.path:
+            self._saved, self._version = self.learned, _version(path)
+        return f"saved {path}" + (f"; what it held before is in {kept}" if kept else "")
+
+    def close(self) -> str:
+        """The last save. If `path` cannot be replaced, the model goes beside it before the error is raised."""
+        try:
+            return self.save()
+        except InputError as error:
+            save_model(copy := self._unused_name(), self.trainer.config, self.trainer.state())
+            raise InputError(f"{error}; the model is in {copy}") from error
+
+    def load(self, name: str = "", fingerprint: str = "") -> str:
+        """`fingerprint` is that of the features that are arriving, if any are."""
+        path = self._inside(name)
+        saved, state = load_model(path)
+        if saved.feature_signature != (running := self.trainer.config.feature_signature):
+            raise InputError(
+                f"{path} needs {saved.feature_signature} features, but the nodes run {running}; "
+                "start them with it as model_path"
+            )
+        trainer = Trainer.from_state(saved.resumed(self._chosen), state)
+        if fingerprint and trainer.fingerprint not in ("", fingerprint):
+            raise InputError(f"{path} learned from other weights ({saved.weights}) than the extractor runs")
+        note = self._replace(trainer)
+        if path == self.path:
+            self._version = _version(path)
+        else:
+            self._saved = None
+        return f"loaded {path}{note}"
+
+    def reset(self) -> str:
+        """The file at `path` stays until the new model has learned something."""
+        return f"the model is empty{self._replace(Trainer(self.trainer.config))}"
+
+    def _replace(self, trainer: Trainer) -> str:
+        """Put the running model in a file that no save will touch, then run `trainer`."""
+        note = ""
+        if self.learned:
+            copy = self._unused_name()
+            save_model(copy, self.trainer.config, self.trainer.state())
+            note = f"; the previous model is in {copy}"
+        self.trainer = trainer
+        self._saved = self.learned
+        return note
+
+    def _unused_name(self) -> Path:
+        number = 1
+        while os.path.lexists(copy := self.folder / f"{self.path.stem}.previous-{number}{self.path.suffix}"):
+            number += 1
+        return copy
+
+    def _inside(self, name: str) -> Path:
+        """The file that a service names. Symbolic links are followed before it is judged."""
+        if not name:
+            return self.path
+        try:
+            path = Path(os.path.realpath(self.folder / Path(name).expanduser()))
+            _version(path)
+        except (OSError, RuntimeError, ValueError) as error:
+            raise InputError(f"{name!r:.200} cannot be a file: {error}") from error
+        if path == Path(os.path.realpath(self.path)):
+            return self.path
+        if Path(os.path.realpath(self.folder)) not in path.parents:
+            raise InputError(f"{name} is not inside the model folder {self.folder}")
+        return path

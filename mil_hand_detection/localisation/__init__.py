@@ -1,0 +1,1 @@
+"""Responses -> where the hand is."""

@@ -1,0 +1,1 @@
+"""Publishes a recording, no faster than the nodes can take it."""

@@ -1,0 +1,93 @@
+"""Holds a replay back for the slowest node, by the progress that each node reports."""
+
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.node import Node
+from std_msgs.msg import Header
+
+from mil_hand_detection.data import SECOND
+from mil_hand_detection.nodes.transport.messages import BROKEN, LABELS, PROGRESS, READY
+from mil_hand_detection.nodes.transport.topics import publishing_nodes
+
+Wait = Callable[[Callable[[], Any], float], Any]
+"""Spins the node until a condition holds or some seconds have passed, and returns the condition's last value."""
+
+AHEAD = 4
+"""Frames that may be on their way through the nodes. It must not be above their `queue_size`."""
+IDLE = 25
+"""A node that says this many times in a row that it is ready, which takes 5 s, has no frame coming."""
+STALL = 30
+"""Seconds after which a silent node is no longer waited for."""
+
+
+class Pace:
+    def __init__(self, node: Node, wait: Wait) -> None:
+        self._node, self._wait = node, wait
+        self._behind: dict[str, deque[int]] = {}
+        """For each node that is ready, the frames that it has not finished."""
+        self._last: dict[str, int] = {}
+        self._idle: Counter[str] = Counter()
+        self._subscription = node.create_subscription(Header, PROGRESS, self._take, 1024)
+        self.broken = 0
+
+    def close(self) -> None:
+        self._node.destroy_subscription(self._subscription)
+
+    def nodes(self) -> set[str]:
+        """Those of our nodes that are running."""
+        return publishing_nodes(self._node, PROGRESS)
+
+    def all_ready(self) -> bool:
+        """Whether each node has said that it is ready, and has discovered the others."""
+        nodes = self.nodes()
+        return all(self._last.get(name + READY, 0) >= len(nodes) for name in nodes)
+
+    def expect(self, stamp: int) -> None:
+        for frames in self._behind.values():
+            frames.append(stamp)
+
+    def catch_up(self, allowed: int = AHEAD - 1) -> None:
+        """Until no node has more than `allowed` frames to finish."""
+        late = self._outwait(lambda: {name for name, frames in self._behind.items() if len(frames) > allowed})
+        for name in late:
+            self._node.get_logger().warning(f"{name} has missed some frames; going on")
+            self._behind.pop(name)
+
+    def wait_for_labels(self) -> bool:
+        """Until each trainer that has a self-labeller has had the label of its last frame."""
+
+        def waiting() -> set[str]:
+            trainers = {name: name.removesuffix("self_labeller") + "mil_trainer" for name in self._behind}
+            late = {pair for pair in trainers.items() if self._last.get(pair[1]) != self._last.get(pair[1] + LABELS)}
+            return {name for pair in late if pair[1] in self._behind for name in pair}
+
+        return not self._outwait(waiting)
+
+    def _outwait(self, slow: Callable[[], set[str]]) -> set[str]:
+        """Until none is slow, or waiting is of no use: they have gone, are idle or have stalled. Returns those."""
+        self._idle.clear()
+        deadline = time.monotonic() + STALL
+        while not self._wait(lambda: not slow(), 1.0):
+            if time.monotonic() > deadline or all(self._idle[name] >= IDLE for name in slow() & self.nodes()):
+                break
+        return slow()
+
+    def _take(self, message: Header) -> None:
+        name, stamp = message.frame_id, message.stamp.sec * SECOND + message.stamp.nanosec
+        self._last[name] = stamp
+        if name.endswith(READY):
+            self._behind.setdefault(name := name.removesuffix(READY), deque())
+            self._idle[name] += 1
+            return
+        self._idle.clear()
+        if name == BROKEN:
+            self.broken += 1
+            for frames in self._behind.values():
+                if stamp in frames:
+                    frames.remove(stamp)
+        elif stamp in (frames := self._behind.get(name, deque())):
+            while frames.popleft() != stamp:
+                pass

@@ -1,0 +1,1 @@
+"""Nodes as processes: their parameters, their supervision and their launch descriptions."""

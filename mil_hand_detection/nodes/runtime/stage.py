@@ -1,0 +1,125 @@
+"""What the four nodes share: their settings, /diagnostics and the progress that paces a replay."""
+
+import time
+from collections import Counter
+from typing import Any
+
+import cv2
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from std_msgs.msg import Header
+
+from mil_hand_detection.config.detector import PRESET, PRESETS, Config
+from mil_hand_detection.config.nodes import NodeOptions
+from mil_hand_detection.learning.model_file import load_model
+from mil_hand_detection.learning.trainer import Trainer
+from mil_hand_detection.nodes import NAMESPACE
+from mil_hand_detection.nodes.runtime.parameters import declare, declare_one, given
+from mil_hand_detection.nodes.transport.messages import PROGRESS, READY, to_header
+from mil_hand_detection.nodes.transport.topics import publishing_nodes
+
+TICK = 0.2
+PATIENCE = 5.0
+"""Seconds that a node waits for something before it says so in its log, and that a fault stays in its report."""
+
+
+class Stage(Node):
+    """One stage of the pipeline as a node. Timers run on the steady clock, so a paused simulation stops nothing."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, namespace=NAMESPACE)
+        self.options = declare(self, NodeOptions())
+        cv2.setNumThreads(self.options.threads)
+
+        self.chosen = given(self, {"preset": PRESET, **Config.specs()})
+        """The settings that the user gave, a preset's included. A model supplies the rest."""
+        preset = self.chosen.pop("preset", None)
+        self.config = Config.create(preset or "default", self.chosen)
+        if preset:
+            self.chosen = PRESETS[preset] | self.chosen
+        self.resumed = self._resume()
+        declare_one(self, "preset", PRESET, preset or "default")
+        declare(self, self.config)
+
+        self.counts: Counter[str] = Counter(frames=0, dropped=0, refused=0)
+        self._fault = ("", -PATIENCE)
+        self._said, self._problem, self._since = "", "", 0.0
+        self._reported = (time.monotonic(), 0)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._progress = self.create_publisher(Header, PROGRESS, 256)
+        self.every(TICK, self._tick)
+        self.every(1.0, self._report)
+
+    def every(self, seconds: float, callback: Any) -> None:
+        self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def tick(self) -> None:
+        """Called five times a second."""
+
+    def ready(self) -> bool:
+        """Whether a frame that is published now would get through this node."""
+        raise NotImplementedError
+
+    def problem(self) -> str | None:
+        """In words, why the node is not doing its job."""
+        raise NotImplementedError
+
+    def figures(self) -> dict[str, object]:
+        """What the node reports besides `counts`."""
+        return {}
+
+    def refuse(self, error: ValueError) -> None:
+        """Count a message that cannot be used."""
+        self.counts["refused"] += 1
+        self.fail(str(error))
+
+    def fail(self, text: str) -> None:
+        """Log a fault, and show it in the next few reports."""
+        self._fault = (text, time.monotonic())
+        self.get_logger().error(text, throttle_duration_sec=PATIENCE)
+
+    def finished(self, stamp: int, name: str | None = None) -> None:
+        if self._progress.get_subscription_count():
+            self._progress.publish(to_header(stamp, name or self.get_fully_qualified_name()))
+
+    def _resume(self) -> Trainer | None:
+        """The model in `model_path`, if there is one. Its settings become the node's."""
+        if not (path := self.options.model_file) or not path.exists():
+            return None
+        saved, state = load_model(path)
+        self.config = saved.resumed(self.chosen)
+        return Trainer.from_state(self.config, state)
+
+    def _tick(self) -> None:
+        self.tick()
+        if self._progress.get_subscription_count() and self.ready():
+            self.finished(len(publishing_nodes(self, PROGRESS)), self.get_fully_qualified_name() + READY)
+
+    def _report(self) -> None:
+        now = time.monotonic()
+        rate = (self.counts["frames"] - self._reported[1]) / (now - self._reported[0])
+        self._reported = (now, self.counts["frames"])
+        problem = self.problem() or ""
+        self._log(problem, now)
+        status = DiagnosticStatus(name=self.get_fully_qualified_name(), hardware_id="mil_hand_detection")
+        if now - self._fault[1] < PATIENCE:
+            status.level, status.message = DiagnosticStatus.ERROR, self._fault[0]
+        else:
+            status.level, status.message = (DiagnosticStatus.WARN, problem) if problem else (DiagnosticStatus.OK, "ok")
+        figures = {"rate": f"{rate:.1f}", **self.counts, **self.figures()}
+        status.values = [KeyValue(key=key, value=str(value)) for key, value in figures.items()]
+        self._diagnostics.publish(
+            DiagnosticArray(header=Header(stamp=self.get_clock().now().to_msg()), status=[status])
+        )
+
+    def _log(self, problem: str, now: float) -> None:
+        """Say each problem once, if it lasts."""
+        if problem != self._problem:
+            self._problem, self._since = problem, now
+        elif problem != self._said and now - self._since >= PATIENCE:
+            self._said = problem
+            if problem:
+                self.get_logger().warning(problem)
+            else:
+                self.get_logger().info("working")

@@ -1,0 +1,1 @@
+"""Topics in and out: the camera, the joints, our messages and their QoS."""

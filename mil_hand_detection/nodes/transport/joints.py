@@ -1,0 +1,73 @@
+"""Reads joint states from any number of topics."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from sensor_msgs.msg import JointState
+
+from mil_hand_detection.data import Joints
+from mil_hand_detection.nodes.transport.camera import Camera
+from mil_hand_detection.nodes.transport.topics import Following, full_name, published
+from mil_hand_detection.recordings.recording import is_measured
+from mil_hand_detection.recordings.stamps import StampRepair, header_stamp
+
+JOINT_QUEUE = 2000
+
+
+class _Polled(ReentrantCallbackGroup):
+    """The executor leaves these subscriptions alone: waking it for each joint state would cost more than a frame."""
+
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+
+class JointTopics:
+    """The joint states of any number of topics, which wait in their queues until they are taken."""
+
+    def __init__(self, node: Node, topics: tuple[str, ...]) -> None:
+        self._node, self._group, self._repair = node, _Polled(), StampRepair()
+        self._wanted = [full_name(node, topic) for topic in topics]
+        if (remapped := full_name(node, "joint_states")) != node.resolve_topic_name("joint_states", only_expand=True):
+            self._wanted.append(remapped)
+        self._sources: dict[str, Following] = {}
+        self.found: list[str] = []
+        self.unreadable = 0
+
+    def connect(self) -> None:
+        self.found = list(published(self._node, ["sensor_msgs/msg/JointState"]))
+        for topic in self.found:
+            if topic in self._sources:
+                self._sources[topic].follow()
+            elif topic in self._wanted or (is_measured(topic) and not self._wanted):
+                self._sources[topic] = Following(
+                    self._node, JointState, topic, lambda _: None, JOINT_QUEUE, self._group
+                )
+                self._node.get_logger().info(f"reading joints from {topic}")
+
+    @property
+    def connected(self) -> bool:
+        return all(source.connected for topic, source in self._sources.items() if topic in self.found)
+
+    def problem(self) -> str | None:
+        if missing := [topic for topic in self._wanted if topic not in self.found]:
+            return f"nothing publishes {', '.join(missing)}; the joint topics are {', '.join(self.found) or 'none'}"
+        return None
+
+    def take(self, camera: Camera) -> Iterator[Joints]:
+        """All that have arrived. If they or the images have no stamps, both go by the time of publication."""
+        for topic, source in self._sources.items():
+            for _ in range(JOINT_QUEUE):
+                with (handle := source.subscription.handle):
+                    if not (taken := handle.take_message(JointState, False)):
+                        break
+                state, sent = taken[0], taken[1]["source_timestamp"]
+                if not state.name or len(state.name) != len(state.position):
+                    self.unreadable += 1
+                    continue
+                stamp = self._repair(header_stamp(state), sent, (topic, min(state.name)))
+                if camera.unstamped or stamp == sent:
+                    stamp = sent + camera.offset
+                yield Joints(stamp, tuple(state.name), np.array(state.position, np.float64))

@@ -1,0 +1,100 @@
+"""The overlay and the ray to the hand. Each costs nothing while nobody subscribes to it."""
+
+from collections import Counter
+from typing import Any
+
+import cv2
+import numpy as np
+from geometry_msgs.msg import Point
+from rclpy.duration import Duration
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import ColorRGBA, Header
+from visualization_msgs.msg import Marker, MarkerArray
+
+from mil_hand_detection.data import Detection, Size, rescale
+from mil_hand_detection.errors import InputError
+from mil_hand_detection.localisation import overlay
+from mil_hand_detection.nodes.runtime.stage import Stage
+from mil_hand_detection.nodes.transport.camera import Camera
+from mil_hand_detection.nodes.transport.compat import Pairs, image_message
+from mil_hand_detection.nodes.transport.topics import Following
+from mil_hand_detection.recordings.images import decode_full
+
+RAY_LENGTH = 0.5
+"""Metres. One camera gives no depth, so this is about an arm's length."""
+
+
+def direction(info: Any, point: tuple[float, float], size: Size, rectified: bool) -> tuple[float, ...] | None:
+    """The unit vector through a pixel, in the camera's optical frame. `None` if the camera is not calibrated."""
+    matrix = np.reshape(info.p, (3, 4))[:, :3] if rectified else np.reshape(info.k, (3, 3))
+    if not (matrix[0, 0] > 0 and matrix[1, 1] > 0):
+        return None
+    calibrated = (info.width or size[0], info.height or size[1])
+    pixel = rescale(np.array([[point]], np.float32), size, calibrated)
+    distortion = np.array([] if rectified else info.d, np.float64)
+    if info.distortion_model == "equidistant" and len(distortion) == 4:
+        flat = cv2.fisheye.undistortPoints(pixel, matrix, distortion)
+    else:
+        flat = cv2.undistortPoints(pixel, matrix, np.pad(distortion, (0, 14))[:14])
+    ray = np.append(flat.ravel(), 1.0)
+    return tuple(map(float, ray / np.linalg.norm(ray))) if np.isfinite(ray).all() else None
+
+
+class Views:
+    def __init__(self, node: Stage) -> None:
+        self._node = node
+        self._overlay = node.create_publisher(Image, "overlay", 2)
+        self._markers = node.create_publisher(MarkerArray, "markers", node.options.queue_size)
+        self._pairs = Pairs(self._draw, 2 * node.options.queue_size)
+        self._camera = Camera(
+            node,
+            node.options.image_topic,
+            lambda message, stamp: self._pairs.add(0, stamp, message),
+            node.options.queue_size,
+            Counter(),
+        )
+        self._info_source: Following | None = None
+        self._info: Any = None
+
+    def connect(self) -> None:
+        """Call now and then."""
+        self._camera.connect(subscribe=bool(self._overlay.get_subscription_count()))
+        if not (self._camera.topic and self._markers.get_subscription_count()):
+            return
+        if self._info_source is None:
+            topic = self._camera.topic.removesuffix("/compressed").rpartition("/")[0] + "/camera_info"
+            if (own := self._node.resolve_topic_name("camera_info")) != f"{self._node.get_namespace()}/camera_info":
+                topic = own
+            self._info_source = Following(self._node, CameraInfo, topic, self._take_info, 1)
+        self._info_source.follow()
+
+    def problem(self) -> str | None:
+        if self._info_source and self._info is None and self._markers.get_subscription_count():
+            return f"markers need the camera's calibration, and none has arrived on {self._info_source.topic}"
+        return None
+
+    def show(self, detection: Detection, size: Size, header: Header) -> None:
+        if self._info is not None and self._markers.get_subscription_count():
+            self._markers.publish(MarkerArray(markers=[self._ray(detection, size, header)]))
+        if self._camera.connected:
+            self._pairs.add(1, detection.stamp, (detection, size, header))
+
+    def _take_info(self, message: Any) -> None:
+        self._info = message
+
+    def _ray(self, detection: Detection, size: Size, header: Header) -> Marker:
+        marker = Marker(header=header, ns=self._node.get_namespace(), type=Marker.ARROW, action=Marker.DELETE)
+        if detection.point and (ray := direction(self._info, detection.point, size, "rect" in self._camera.topic)):
+            x, y, z = (RAY_LENGTH * value for value in ray)
+            marker.action, marker.points = Marker.ADD, [Point(), Point(x=x, y=y, z=z)]
+            marker.scale.x, marker.scale.y, marker.scale.z = 0.005, 0.015, 0.03
+            marker.color = ColorRGBA(r=0.2, g=0.9, b=0.2, a=1.0)
+            marker.lifetime = Duration(seconds=1).to_msg()
+        return marker
+
+    def _draw(self, message: Any, found: tuple[Detection, Size, Header]) -> None:
+        detection, size, header = found
+        try:
+            self._overlay.publish(image_message(overlay.draw(decode_full(message), detection, size), header))
+        except InputError as error:
+            self._node.refuse(error)

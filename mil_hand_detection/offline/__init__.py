@@ -1,0 +1,5 @@
+"""The loops over recordings, and what they write."""
+
+from mil_hand_detection.offline.loops import detect, train
+
+__all__ = ["detect", "train"]

@@ -1,0 +1,142 @@
+"""Training, detection and labelling on a recording: the loops behind the `mil-hand` commands.
+
+reading = Reading(open_recording("train"))
+detector = HandDetector()
+train(detector, reading)
+for step, detection in detect(detector, Reading(open_recording("test"))): ...
+"""
+
+import statistics
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from itertools import islice, pairwise
+from pathlib import Path
+
+from mil_hand_detection.data import SECOND, Detection, Frame, Label
+from mil_hand_detection.errors import InputError
+from mil_hand_detection.labelling import SelfLabeller
+from mil_hand_detection.localisation.overlay import draw
+from mil_hand_detection.offline.outputs import keep_unless, writing
+from mil_hand_detection.pipeline import HandDetector
+from mil_hand_detection.reading import Reading, Step, ordered_map
+from mil_hand_detection.recordings import Recording
+from mil_hand_detection.recordings.images import decode_message
+from mil_hand_detection.recordings.labels import Truth
+from mil_hand_detection.recordings.stamps import format_stamp
+
+DETECTIONS_HEADER = "stamp,score,present,x,y,frame\n"
+LABELS_HEADER = "stamp,present,frame\n"
+VIDEO_SIDE = 1280
+"""An overlay video has the camera's size, or this longer side if that is less."""
+BACKLOG = 24
+"""Labelled frames that may wait for each thread. They come in runs, with seconds of unsure frames between."""
+
+
+def train(detector: HandDetector, reading: Reading, labels: Mapping[int, Truth] | None = None) -> None:
+    """One pass in recorded order, self-labelled unless `labels` gives the frames' own. Learning nothing is an error."""
+    trainer, self_labelled = detector.trainer, labels is None
+    if self_labelled:
+        require_joints(reading.recording)
+    elif not trainer.trained and len(classes := {truth.present for truth in (labels or {}).values()}) < 2:
+        raise InputError(f"nothing can be learned: every label says {'present' if True in classes else 'absent'}")
+
+    before = trainer.positives + trainer.negatives
+    steps = reading.steps("Learning", detector.config.working_size, joints=self_labelled, only=labels)
+    if labels is None:
+        labelled = ((frame, label) for _, frame, label in self_label(detector.labeller, reading, steps))
+    else:
+        labelled = ((step.frame, Label(step.frame.stamp, labels[step.shot.index].present)) for step in steps)
+    useful = ((frame, label) for frame, label in labelled if trainer.needs(label))
+    lessons = ordered_map(lambda job: (detector.extractor(job[0]), job[1]), useful, reading.workers, BACKLOG)
+    deque(ordered_map(lambda job: trainer.learn(*job), lessons, reading.workers, BACKLOG, serial=True), maxlen=0)
+
+    if not trainer.trained or trainer.positives + trainer.negatives == before:
+        counts = f"{trainer.positives} frames show the hand and {trainer.negatives} do not"
+        cause = (self_labelled and detector.labeller.problem()) or f"{counts}; more of both kinds are needed"
+        raise InputError("; ".join([f"nothing was learned: {cause}", *reading.notes()]))
+
+
+def detect(detector: HandDetector, reading: Reading) -> Iterator[tuple[Step, Detection]]:
+    """Every whole frame with its detection."""
+    for step in reading.steps("Detecting", detector.config.working_size, detector.extractor):
+        yield step, detector.detect(step.frame, step.bag)
+
+
+def self_label(labeller: SelfLabeller, reading: Reading, steps: Iterable[Step]) -> Iterator[tuple[int, Frame, Label]]:
+    """The index, the frame and the label of each of `steps`, which come from `reading`, with joints."""
+    require_joints(reading.recording)
+    waiting: deque[tuple[int, Frame]] = deque()
+    for step in steps:
+        for joints in step.joints:
+            labeller.add_joints(joints)
+        waiting.append((step.shot.index, step.frame))
+        yield from ((*waiting.popleft(), label) for label in labeller.add_frame(step.frame))
+    for joints in reading.last_joints:
+        labeller.add_joints(joints)
+    yield from ((*waiting.popleft(), label) for label in labeller.flush())
+
+
+def require_joints(recording: Recording) -> None:
+    if not recording.joint_topics:
+        raise InputError(
+            f"{recording.path} holds no joint states, so the robot cannot label its frames; record the joints too, "
+            "or train with --labels (a video or an image folder takes its joints from --joints)"
+        )
+
+
+def write_labels(labeller: SelfLabeller, reading: Reading, working_size: int, path: Path) -> Path | None:
+    """Write the robot's own labels. It is an error if it is unsure of every frame.
+
+    People correct these tables, so one that this would change is first copied. Returns the copy.
+    """
+    table = bytearray(LABELS_HEADER.encode())
+    for index, _, label in self_label(labeller, reading, reading.steps("Labelling", working_size, joints=True)):
+        table += f"{format_stamp(label.stamp)},{'' if label.present is None else int(label.present)},{index}\n".encode()
+    if not labeller.counts["present"] + labeller.counts["absent"]:
+        raise InputError(f"no frame could be labelled: {labeller.problem()}")
+    copy = keep_unless(path, bytes(table))
+    with writing(path) as file:
+        file.write(table)
+    return copy
+
+
+def write_detections(
+    detections: Iterable[tuple[Step, Detection]], recording: Recording, table_path: Path | None, video_path: Path | None
+) -> int:
+    """Write a table, an overlay video or both, and count the frames in which the hand is present."""
+    found = 0
+    with ExitStack() as files:
+        table = files.enter_context(writing(table_path)) if table_path else None
+        video = None
+        if video_path:
+            from mil_hand_detection.recordings.video import VideoWriter
+
+            video = VideoWriter(files.enter_context(writing(video_path)), _frame_rate(recording))
+            files.enter_context(closing(video))
+        if table:
+            table.write(DETECTIONS_HEADER.encode())
+        for step, detection in detections:
+            found += detection.present
+            if table:
+                table.write(detection_row(detection, step.shot.index).encode())
+            if video:
+                side = min(max(step.frame.size), VIDEO_SIDE)
+                frame = (
+                    step.frame if side == max(step.frame.working_shape) else decode_message(step.shot.message, 0, side)
+                )
+                video.write(draw(frame.image, detection, frame.size))
+    return found
+
+
+def detection_row(detection: Detection, index: int) -> str:
+    """The score keeps all its digits: rounding would tie the confident frames, and change a ROC curve."""
+    point = "{:.2f},{:.2f}".format(*detection.point) if detection.point else ","
+    return f"{format_stamp(detection.stamp)},{float(detection.score)!r},{int(detection.present)},{point},{index}\n"
+
+
+def _frame_rate(recording: Recording) -> float:
+    stamps = [shot.stamp for shot in islice(recording.shots(), 61)]
+    steps = [later - earlier for earlier, later in pairwise(stamps) if later > earlier] or [SECOND]
+    usual = statistics.median(steps)
+    return SECOND / statistics.mean([step for step in steps if step < 3 * usual])

@@ -1,0 +1,46 @@
+"""What a recording holds, found by reading all of it."""
+
+import math
+from dataclasses import dataclass
+
+from mil_hand_detection.data import Joints, Size
+from mil_hand_detection.reading import Reading, Track
+from mil_hand_detection.recordings.recording import Recording
+from mil_hand_detection.recordings.stamps import format_stamp
+
+MOVES = 0.02
+"""A joint moves if its positions span more than this many radians or metres."""
+_GLANCE = 64
+"""Frames are decoded at this small size, only to tell that they are whole."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    reading: Reading
+    sizes: list[Size]
+    first_stamp: str
+    last_stamp: str
+    moving: list[str]
+    still: list[str]
+
+
+def survey(recording: Recording, track: Track) -> Survey:
+    reading = Reading(recording, track=track)
+    sizes: dict[Size, None] = {}
+    ranges: dict[str, tuple[float, float]] = {}
+    first, last = None, 0
+
+    def note(messages: list[Joints]) -> None:
+        for joints in messages:
+            for name, position in zip(joints.names, joints.positions.tolist(), strict=True):
+                low, high = ranges.get(name, (math.inf, -math.inf))
+                ranges[name] = min(low, position), max(high, position)  # In this order, NaN is passed over.
+
+    for step in reading.steps("Reading", _GLANCE, joints=True):
+        note(step.joints)
+        sizes[step.frame.size] = None
+        first, last = step.frame.stamp if first is None else first, step.frame.stamp
+    note(reading.last_joints)
+    moving = [name for name, (low, high) in ranges.items() if high - low > MOVES]
+    still = [name for name in ranges if name not in moving]
+    return Survey(reading, list(sizes), format_stamp(first or 0), format_stamp(last), moving, still)
