@@ -13,7 +13,7 @@ from ruamel.yaml.error import YAMLError
 
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.recordings import mcap, ros1, sqlite
-from mil_hand_detection.recordings.storage import DECOMPRESSORS, UNPACKING_ERRORS, ZSTD_MAGIC, Storage
+from mil_hand_detection.recordings.storage import ZSTD_MAGIC, Storage, zstd
 
 BAG_NAME = re.compile(r"[^.].*\.(mcap|db3|bag)(\.zstd|\.active)?", re.IGNORECASE)
 
@@ -52,15 +52,9 @@ class BagFiles:
         """A temporary copy of as much of a compressed file as can be unpacked."""
         folder = tempfile.mkdtemp(prefix="mil-hand-")
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        target, decompressor = Path(folder, file.stem), DECOMPRESSORS["zstd"]()
-        with file.open("rb") as packed, target.open("wb") as plain:
-            while not decompressor.eof:
-                if decompressor.needs_input and not packed.peek(1):
-                    break
-                try:
-                    block = decompressor.decompress(packed.read(2**16) if decompressor.needs_input else b"", 2**22)
-                except UNPACKING_ERRORS:
-                    break
+        target = Path(folder, file.stem)
+        with zstd.open(file) as packed, target.open("wb") as plain, suppress(zstd.ZstdError, EOFError):
+            while block := packed.read1(2**22):
                 plain.write(block)
         return target
 

@@ -1,4 +1,7 @@
-"""Decodes sensor_msgs Image and CompressedImage messages, from rclpy or from a recording."""
+"""Decodes sensor_msgs Image and CompressedImage messages, from rclpy or from a recording.
+
+OpenCV does the decoding. `rosbags-image` is not used: it shears an image whose rows are padded.
+"""
 
 import io
 import warnings

@@ -1,115 +1,90 @@
-"""MCAP files (https://mcap.dev/spec) of ROS 2 or ROS 1 messages, whole or cut off."""
+"""MCAP files of ROS 2 or ROS 1 messages, through the `mcap` library.
+
+The library drops a chunk that is cut off, which holds the last few seconds. Only its front is recovered here.
+"""
 
 import io
 import struct
-import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
+
+from mcap.data_stream import ReadDataStream
+from mcap.exceptions import McapError
+from mcap.opcode import Opcode
+from mcap.reader import SeekingReader
+from mcap.records import Channel, Chunk, McapRecord, Message, Schema
+from mcap.stream_reader import StreamReader, breakup_chunk
+from zstandard import ZstdError
 
 from mil_hand_detection.recordings.storage import MAX_BLOCK, Record, Storage, Topic, unpack
 
 MAGIC = b"\x89MCAP0\r\n"
-_FOOTER, _SCHEMA, _CHANNEL, _MESSAGE, _CHUNK, _STATISTICS = 2, 3, 4, 5, 6, 11
-_PREFIX = struct.Struct("<BQ")
-_MESSAGE_HEAD = struct.Struct("<H4xQ8x")
-
-Entry = tuple[int, bytes]
-"""A record's kind and content."""
+_DAMAGE = (McapError, ZstdError, struct.error, ValueError, RuntimeError, OSError, OverflowError, MemoryError)
 
 
 class Mcap(Storage):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._chunk = lru_cache(maxsize=4)(self._read_chunk)  # The readers of several topics share the work.
-        with path.open("rb") as file:
-            file.seek(max(0, path.stat().st_size - 37))
-            footer = file.read()
-            self.damaged = len(footer) < 37 or footer[0] != _FOOTER or not footer.endswith(MAGIC)
-        summary = 0 if self.damaged else int.from_bytes(footer[9:17], "little")
-        if not (0 < summary < path.stat().st_size and self._find_topics(summary)):
-            self._find_topics(len(MAGIC))
+        with suppress(*_DAMAGE), path.open("rb") as file:
+            if (summary := SeekingReader(file, record_size_limit=MAX_BLOCK).get_summary()) and summary.statistics:
+                self._name_topics(summary.schemas, summary.channels, summary.statistics.channel_message_counts)
+        if not self.topics or not all(topic.type for topic in self.topics.values()):
+            self._scan_topics()
 
     def records(self, ids: set[int]) -> Iterator[Record]:
-        for offset, entries in self._blocks(len(MAGIC)):
-            for number, (kind, content) in enumerate(entries):
-                if kind == _MESSAGE and len(content) >= _MESSAGE_HEAD.size:
-                    channel, time = _MESSAGE_HEAD.unpack_from(content)
-                    if channel in ids:
-                        yield Record((offset, number), time, memoryview(content)[_MESSAGE_HEAD.size :])
+        for place, record in self._all_records():
+            if isinstance(record, Message) and record.channel_id in ids:
+                yield Record(place, record.log_time, record.data)
 
-    def _find_topics(self, start: int) -> bool:
-        """Read from `start` on, and say whether that told every topic's type and count."""
-        schemas: dict[int, str] = {}
-        counted: Counter[int] = Counter()
-        stated: dict[int, int] = {}
-        for kind, content in (entry for _, entries in self._blocks(start) for entry in entries):
-            with suppress(struct.error):
-                (key,) = struct.unpack_from("<H", content)
-                if kind == _MESSAGE:
-                    counted[key] += 1
-                elif kind == _SCHEMA:
-                    schemas[key] = _text(content, 2)[0]
-                elif kind == _CHANNEL:
-                    name, end = _text(content, 4)
-                    schema = schemas.get(int.from_bytes(content[2:4], "little"), "")
-                    self.topics[key] = Topic(name, schema, _text(content, end)[0] == "ros1")
-                elif kind == _STATISTICS:
-                    stated = dict(
-                        struct.iter_unpack("<HQ", content[46 : 46 + int.from_bytes(content[42:46], "little")])
-                    )
-        for key, topic in self.topics.items():
-            topic.count = (counted or stated).get(key, 0)
-        return bool(stated) and all(key in self.topics and self.topics[key].type for key in stated)
+    def _scan_topics(self) -> None:
+        schemas, channels, counts = {}, {}, Counter[int]()
+        for _, record in self._all_records():
+            if isinstance(record, Message):
+                counts[record.channel_id] += 1
+            elif isinstance(record, Channel):
+                channels[record.id] = record
+            elif isinstance(record, Schema):
+                schemas[record.id] = record
+        self._name_topics(schemas, channels, counts)
 
-    def _blocks(self, start: int) -> Iterator[tuple[int, list[Entry]]]:
-        """The offset and the records of each chunk, and of each record outside one."""
+    def _name_topics(
+        self, schemas: Mapping[int, Schema], channels: Mapping[int, Channel], counts: Mapping[int, int]
+    ) -> None:
+        for key, channel in channels.items():
+            kind = schemas[channel.schema_id].name if channel.schema_id in schemas else ""
+            self.topics[key] = Topic(channel.topic, kind, channel.message_encoding == "ros1", counts.get(key, 0))
+
+    def _all_records(self) -> Iterator[tuple[tuple[int, int], McapRecord]]:
+        """Each record, inside a chunk or not, with its place in the file."""
         with self.path.open("rb") as file:
-            file.seek(start)
-            for kind, offset, length in _walk(file):
-                if kind == _FOOTER:
-                    return
-                if kind == _CHUNK:
-                    yield offset, self._chunk(offset, length)
-                elif kind in (_SCHEMA, _CHANNEL, _MESSAGE, _STATISTICS) and len(body := file.read(length)) == length:
-                    yield offset, [(kind, body)]
-        self.damaged = True
+            offset = len(MAGIC)
+            try:
+                for record in StreamReader(file, emit_chunks=True, record_size_limit=MAX_BLOCK).records:
+                    yield from self._chunk(offset) if isinstance(record, Chunk) else [((offset, 0), record)]
+                    offset = file.tell()
+            except _DAMAGE:
+                self.damaged = True
+                yield from self._chunk(offset)
 
-    def _read_chunk(self, offset: int, length: int) -> list[Entry]:
-        with self.path.open("rb") as file:
-            file.seek(offset)
-            chunk = file.read(length)
+    def _read_chunk(self, offset: int) -> list[tuple[tuple[int, int], McapRecord]]:
+        """The whole records of the chunk at `offset`. A corrupt chunk has none."""
+        records: list[McapRecord] = []
         try:
-            size, checksum = struct.unpack_from("<QI", chunk, 16)
-            compression, end = _text(chunk, 28)
-        except struct.error:
+            with self.path.open("rb") as file:
+                file.seek(offset)
+                opcode, length = struct.unpack("<BQ", file.read(9))
+                if opcode != Opcode.CHUNK:
+                    return []
+                chunk = Chunk.read(ReadDataStream(file))
+            if offset + 9 + length <= self.path.stat().st_size:
+                records = breakup_chunk(chunk, validate_crc=True)
+            else:
+                front = io.BytesIO(unpack(chunk.data, chunk.compression))
+                records.extend(StreamReader(front, skip_magic=True, record_size_limit=MAX_BLOCK).records)
+        except _DAMAGE:
             self.damaged = True
-            return []
-        content = unpack(memoryview(chunk)[end + 8 :], compression)
-        if len(content) != size:
-            self.damaged = True
-        elif checksum and zlib.crc32(content) != checksum:
-            self.damaged = True
-            return []
-        inner = io.BytesIO(content)
-        return [(kind, body) for kind, _, length in _walk(inner) if len(body := inner.read(length)) == length]
-
-
-def _walk(file: BinaryIO) -> Iterator[tuple[int, int, int]]:
-    """Each record's kind, offset and length, with the file placed at its content."""
-    while len(prefix := file.read(_PREFIX.size)) == _PREFIX.size:
-        kind, length = _PREFIX.unpack(prefix)
-        if kind == 0 or length > MAX_BLOCK:
-            return
-        offset = file.tell()
-        yield kind, offset, length
-        file.seek(offset + length)
-
-
-def _text(content: bytes, offset: int) -> tuple[str, int]:
-    """The string at `offset`, and where it ends."""
-    end = offset + 4 + struct.unpack_from("<I", content, offset)[0]
-    return content[offset + 4 : end].decode(errors="replace"), end
+        return [((offset, number), record) for number, record in enumerate(records)]

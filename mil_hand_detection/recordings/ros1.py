@@ -1,4 +1,7 @@
-"""ROS 1 bags (format 2.0), whole or cut off."""
+"""ROS 1 bags (format 2.0), whole or cut off.
+
+`rosbags` refuses a bag that has no index, as a `.bag.active` has none, and so loses every frame of it.
+"""
 
 import io
 import struct

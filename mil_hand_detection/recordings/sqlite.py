@@ -1,4 +1,4 @@
-"""rosbag2's sqlite3 files, whole or cut off."""
+"""rosbag2's sqlite3 files, through SQLite, or page by page where SQLite and `rosbags` refuse one that is cut off."""
 
 import sqlite3
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The rows that survive in an SQLite file that SQLite refuses (https://www.sqlite.org/fileformat.html).
+"""The rows that survive in an file of which SQLite gives none (https://www.sqlite.org/fileformat.html).
 
 The pages that lead to the rows are rewritten as a table grows, so in a file that is cut short they
 point past its end. The rows themselves are in the leaves, which are found by looking at every page.

@@ -15,20 +15,19 @@ from typing import Any, NamedTuple
 import lz4.frame
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 MAX_BLOCK = 2**30
 """Most bytes in a message or a chunk, once unpacked."""
 
-DECOMPRESSORS: dict[str, Callable[[], Any]] = {
+_DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     "zstd": zstd.ZstdDecompressor,
     "lz4": lz4.frame.LZ4FrameDecompressor,
     "bz2": bz2.BZ2Decompressor,
 }
-UNPACKING_ERRORS = (zstd.ZstdError, RuntimeError, OSError, EOFError)
 
 
 @dataclass
@@ -65,6 +64,6 @@ def unpack(data: bytes | memoryview, compression: str) -> bytes | memoryview:
     if compression in ("", "none"):
         return data
     try:
-        return bytes(DECOMPRESSORS[compression]().decompress(data, MAX_BLOCK))
-    except (KeyError, *UNPACKING_ERRORS):
+        return bytes(_DECOMPRESSORS[compression]().decompress(data, MAX_BLOCK))
+    except (KeyError, zstd.ZstdError, RuntimeError, OSError, EOFError):
         return b""
