@@ -121,7 +121,7 @@ class Rosbag(Recording):
         for number, storage in enumerate(self._bag.storages):
             if not (ids := {key for key, topic in storage.topics.items() if topic.name == name}):
                 continue
-            ros1 = storage.topics[min(ids)].ros1
+            ros1, missing = storage.topics[min(ids)].ros1, sum(storage.topics[key].count for key in ids)
             read = _store(ros1).deserialize_ros1 if ros1 else _store(ros1).deserialize_cdr
             for place, time, data in storage.records(ids):
                 run, last = run + (time < last - SECOND // 2), time
@@ -129,7 +129,9 @@ class Rosbag(Recording):
                 with suppress(SerdeError, AssertionError, IndexError, ValueError):
                     packed = not ros1 and data[:4] == ZSTD_MAGIC
                     content = read(unpack(data, "zstd") if packed else data, self._types[name])
+                missing -= 1
                 yield _Message((number, *place), run, time, content)
+            storage.damaged |= missing > 0
 
 
 def _on_cameras_clock(message: _Message, item: Shot | Joints, picture: _Message, shot: Shot | Joints) -> Shot | Joints:

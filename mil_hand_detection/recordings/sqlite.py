@@ -21,6 +21,7 @@ class Sqlite(Storage):
             rows = self._query("SELECT id, name, type FROM topics")
             self.topics = {key: Topic(str(name), str(kind), ros1=False) for key, name, kind in rows}
             counts = dict(self._query("SELECT topic_id, count(*) FROM messages GROUP BY topic_id"))
+            self.damaged = not counts.keys() <= self.topics.keys()
         except _DAMAGE:
             self.damaged = True
             counts = self._salvage_topics()

@@ -41,7 +41,6 @@ class StampRepair:
     MOST_SOURCES = 1024
 
     def __init__(self) -> None:
-        self.repaired = 0
         self._clocks: dict[Hashable, _Clock] = {}
 
     def __call__(self, stamp: int, arrival: int, source: Hashable = None) -> int:
@@ -54,7 +53,6 @@ class StampRepair:
             mended = arrival + clock.offset
             if 0 <= clock.returned - mended < _NUDGES:  # Two frames must not share a stamp.
                 mended = clock.returned + 1
-            self.repaired += mended != stamp
             clock.returned = mended
         else:
             clock.offset = stamp - arrival if clock.given else 0

@@ -128,13 +128,8 @@ def test_a_broken_or_huge_image_is_refused_with_the_cause(message, cause):
 
 
 @pytest.mark.parametrize("suffix", [".jpg", ".png", ".ppm", ".bmp"])
-def test_mutated_files_decode_or_are_refused(suffix):
-    clean, rng, refused = cv2.imencode(suffix, BGR[:16, :16])[1].ravel(), np.random.default_rng(0), 0
-    for _ in range(200):
-        data = clean.copy()
-        data[rng.integers(0, min(len(data), 200), 3)] = rng.integers(0, 256, 3)
-        try:
-            assert max(decode_message(EncodedImage("", data), 0, 64).working_shape) == 64
-        except InputError:
-            refused += 1
-    assert refused
+def test_a_file_that_is_cut_anywhere_is_refused(suffix):
+    whole = encoded(BGR[:16, :16], suffix).data
+    for length in range(0, len(whole) - 12, 5):
+        with pytest.raises(InputError, match=r"damaged|cut short"):
+            decode_message(EncodedImage("", whole[:length]), 0, 64)

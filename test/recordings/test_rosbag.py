@@ -1,6 +1,6 @@
 import shutil
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -29,13 +29,18 @@ def expected(messages):
     return [(stamp, what if isinstance(what, dict) else what.tobytes()) for _, _, stamp, what in messages]
 
 
+def is_in(picture, data):
+    return picture.tobytes()[:32] in data and picture.tobytes()[-32:] in data
+
+
 @pytest.mark.parametrize("kind", PLAIN + PACKED)
 def test_every_kind_gives_the_same_stream_as_a_folder_or_a_bare_file(bags, kind):
     messages = bags.messages()
     bag = bags.write(kind, messages)
     for path in (bag, bags.file_of(bag)):
         recording = open_recording(path)
-        assert content(recording) == content(recording) == expected(messages)
+        for _ in ("first reading", "second reading"):
+            assert content(recording) == expected(messages)
         assert (recording.frame_count, recording.damage, recording.repaired_stamps) == (12, None, 0)
 
 
@@ -63,33 +68,36 @@ def test_a_cut_file_gives_every_whole_frame(bags, kind, share):
     file = bags.file_of(bag := bags.write(kind, messages))
     kept = file.read_bytes()[: int(share * file.stat().st_size)]
     file.write_bytes(kept)
-    # SQLite puts a frame's end last, as the others do, though not all of it in one piece.
-    whole = sum(bags.picture(n).tobytes()[-64:] in kept for n in range(60))
+    if kind == "sqlite3":  # A page that is cut is lost, and a frame lies in several pages.
+        kept = kept[: len(kept) // 4096 * 4096]
+    whole = sum(is_in(bags.picture(n), kept) for n in range(60))
 
     reading = Reading(open_recording(bag))
     steps = list(reading.steps("", 64, joints=True))
-    assert whole - (kind == "sqlite3") <= len(steps) <= whole
+    assert len(steps) == whole
     assert all(np.array_equal(step.frame.image, bags.picture(n)) for n, step in enumerate(steps))
     assert sum(len(step.joints) for step in steps) == 2 * (len(steps) - 1)
     assert f"read {len(steps)} whole frames, as far as {(len(steps) - 1) / 15:.1f} s" in reading.notes()[0]
 
 
 @pytest.mark.parametrize("kind", PACKED)
-def test_a_cut_compressed_file_gives_what_can_be_unpacked(bags, kind):
+def test_a_compressed_file_that_lacks_its_end_gives_every_frame_before_the_cut(bags, kind):
+    """Pictures are noise, so each takes a like share of the file. One block of zstd holds up to 14 of them."""
     messages = bags.messages(60)
     file = bags.file_of(bag := bags.write(kind, messages))
     file.write_bytes(file.read_bytes()[: int(0.7 * file.stat().st_size)])
     recording = open_recording(bag)
     found = [item for item in content(recording) if isinstance(item[1], bytes)]
-    assert len(found) >= 25
+    assert 42 - 14 <= len(found) <= 43
     assert found == expected(messages[::3])[: len(found)]
     assert "cut off" in recording.damage
 
 
 def test_a_long_sqlite_file_survives_the_loss_of_its_inner_pages(bags):
-    file = bags.file_of(bags.write("sqlite3", bags.messages(1200)))
-    file.write_bytes(file.read_bytes()[: file.stat().st_size // 10])
-    assert 110 <= len(open_recording(file).stamps()) <= 120
+    messages = bags.messages(1200)
+    file = bags.file_of(bags.write("sqlite3", messages))
+    file.write_bytes(kept := file.read_bytes()[: file.stat().st_size // 40960 * 4096])
+    assert open_recording(file).stamps() == [stamp for *_, stamp, picture in messages[:400:3] if is_in(picture, kept)]
 
 
 def test_messages_left_in_sqlites_write_ahead_log_are_read(bags, tmp_path):
@@ -115,18 +123,21 @@ def test_a_corrupt_chunk_costs_only_its_own_frames(bags):
 
 
 @pytest.mark.parametrize("kind", [*PLAIN, "mcap-file", "ros1-lz4", "foxglove-zstd"])
-def test_damage_anywhere_is_a_message_and_never_a_crash(bags, kind):
+def test_frames_that_damage_costs_are_never_lost_in_silence(bags, kind):
     tiny = [(*head, what if isinstance(what, dict) else what[:2, :2]) for *head, what in bags.messages(4)]
     file = bags.file_of(bags.write(kind, tiny))
-    clean, rng, read = np.fromfile(file, np.uint8), np.random.default_rng(0), 0
+    clean, rng = np.fromfile(file, np.uint8), np.random.default_rng(0)
     used = np.flatnonzero((clean != 0) & (clean != 32))
     for trial in range(120):
         data = clean.copy()
         data[(rng.choice(used, 2) + rng.integers(0, 3, 2)) % len(data)] = rng.integers(0, 256, 2)
         data[: None if trial % 3 else rng.integers(len(data))].tofile(file)
-        with suppress(InputError):
-            read += len(list(Reading(open_recording(file), threads=1).steps("", 64, joints=True)))
-    assert read > 0
+        try:
+            reading = Reading(open_recording(file), threads=1)
+            frames, said = len(list(reading.steps("", 64, joints=True))), bool(reading.notes())
+        except InputError as error:
+            frames, said = 0, file.name in str(error)
+        assert frames == 4 or said, trial
 
 
 def test_a_message_that_cannot_be_read_is_a_broken_frame_that_keeps_its_index(bags):

@@ -49,7 +49,8 @@ def test_several_cameras_are_chosen_by_folder_or_port(tmp_path):
     camera(tmp_path / "left", "/icub/cam/left")
     with pytest.raises(InputError, match="--image-topic: left, right"):
         open_recording(tmp_path)
-    assert open_recording(tmp_path, "/icub/cam/left").image_topic == open_recording(tmp_path, "left").image_topic
+    for name, folder in (("/icub/cam/left", "left"), ("left", "left"), ("/icub/cam/right", "right")):
+        assert open_recording(tmp_path, name).image_topic == folder
 
 
 def test_a_dump_that_lost_power_gives_its_whole_frames(tmp_path):
