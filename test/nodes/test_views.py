@@ -45,6 +45,14 @@ def test_point_overlay_and_ray(start, client, camera, scene, model):
     client.until(lambda: camera.publisher.get_subscription_count() == 1, "the localiser to let go of the camera")
 
 
+def test_the_calibration_is_found_from_the_root_namespace(start, client, camera, scene, model):
+    start(["feature_extractor", "hand_localiser"], "/", model_path=model)
+    info = client.node.create_publisher(CameraInfo, "/camera/camera_info", 1)
+    with client.listening(MarkerArray, "/markers") as markers:
+        camera.show_until(scene.picture(True), lambda: info.publish(CameraInfo(k=K)) or markers, "a marker")
+    assert markers[-1].markers[0].action == Marker.ADD
+
+
 @pytest.mark.parametrize("model_name", ["plumb_bob", "equidistant"])
 def test_the_ray_undoes_the_lens(model_name):
     ray, lens, zero = np.array([[[0.3, -0.2, 1.0]]]), np.array([-0.2, 0.05, 0.001, 0.002]), np.zeros(3)

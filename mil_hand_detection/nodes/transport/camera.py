@@ -10,7 +10,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage, Image
 
 from mil_hand_detection.data import SECOND
-from mil_hand_detection.nodes.transport.topics import Drops, Following, Info, full_name, published
+from mil_hand_detection.nodes.transport.topics import Drops, Following, Info, full_name, published, remapped
 from mil_hand_detection.recordings.stamps import StampRepair, header_stamp
 
 _IMAGES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
@@ -26,7 +26,7 @@ class Camera:
     ) -> None:
         self._node, self._callback, self._depth, self._drops = node, callback, depth, Drops(counts)
         self._wanted = full_name(node, topic or "image")
-        self._named = bool(topic) or self._wanted != node.resolve_topic_name("image", only_expand=True)
+        self._named = bool(topic or remapped(node, "image"))
         self._found: list[str] = []
         self._found_since = 0.0
         self._source: Following | None = None

@@ -10,7 +10,7 @@ from sensor_msgs.msg import JointState
 
 from mil_hand_detection.data import Joints
 from mil_hand_detection.nodes.transport.camera import Camera
-from mil_hand_detection.nodes.transport.topics import Following, full_name, published
+from mil_hand_detection.nodes.transport.topics import Following, full_name, published, remapped
 from mil_hand_detection.recordings.recording import is_measured
 from mil_hand_detection.recordings.stamps import StampRepair, header_stamp
 
@@ -30,8 +30,8 @@ class JointTopics:
     def __init__(self, node: Node, topics: tuple[str, ...]) -> None:
         self._node, self._group, self._repair = node, _Polled(), StampRepair()
         self._wanted = [full_name(node, topic) for topic in topics]
-        if (remapped := full_name(node, "joint_states")) != node.resolve_topic_name("joint_states", only_expand=True):
-            self._wanted.append(remapped)
+        if own := remapped(node, "joint_states"):
+            self._wanted.append(own)
         self._sources: dict[str, Following] = {}
         self.found: list[str] = []
         self.unreadable = 0

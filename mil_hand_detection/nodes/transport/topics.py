@@ -15,6 +15,12 @@ def full_name(node: Node, topic: str) -> str:
     return str(node.resolve_topic_name(checked_name(topic, "topic")))
 
 
+def remapped(node: Node, topic: str) -> str | None:
+    """What the user has remapped the topic to, if anything."""
+    name = full_name(node, topic)
+    return None if name == node.resolve_topic_name(topic, only_expand=True) else name
+
+
 def published(node: Node, types: Any) -> dict[str, str]:
     """The topics of these types that have a publisher, each with its type."""
     topics = ((topic, kind) for topic, kinds in node.get_topic_names_and_types() for kind in kinds if kind in types)

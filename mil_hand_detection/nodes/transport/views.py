@@ -17,7 +17,7 @@ from mil_hand_detection.localisation import overlay
 from mil_hand_detection.nodes.runtime.stage import Stage
 from mil_hand_detection.nodes.transport.camera import Camera
 from mil_hand_detection.nodes.transport.compat import Pairs, image_message
-from mil_hand_detection.nodes.transport.topics import Following
+from mil_hand_detection.nodes.transport.topics import Following, remapped
 from mil_hand_detection.recordings.images import decode_full
 
 RAY_LENGTH = 0.5
@@ -63,8 +63,7 @@ class Views:
             return
         if self._info_source is None:
             topic = self._camera.topic.removesuffix("/compressed").rpartition("/")[0] + "/camera_info"
-            if (own := self._node.resolve_topic_name("camera_info")) != f"{self._node.get_namespace()}/camera_info":
-                topic = own
+            topic = remapped(self._node, "camera_info") or topic
             self._info_source = Following(self._node, CameraInfo, topic, self._take_info, 1)
         self._info_source.follow()
 
