@@ -54,7 +54,7 @@ def ordered_map(
 
 
 @dataclass(frozen=True)
-class Step:
+class Observation:
     """A whole frame, with the joints that were recorded since the frame before it."""
 
     joints: list[Joints]
@@ -89,7 +89,7 @@ class Reading:
         extractor: Callable[[Frame], Bag] | None = None,
         joints: bool = False,
         only: Container[int] | None = None,
-    ) -> Iterator[Step]:
+    ) -> Iterator[Observation]:
         """Every whole frame, or `only` those with these indices. A broken frame is counted and skipped."""
 
         def prepare(job: tuple[list[Joints], Shot]) -> tuple[list[Joints], Shot, Frame | InputError, Bag | None]:
@@ -111,7 +111,7 @@ class Reading:
                 self.first_fault = self.first_fault or f"frame {shot.index}: {frame}"
             else:
                 self.frames, whole = self.frames + 1, True
-                yield Step(waiting, shot, frame, bag)
+                yield Observation(waiting, shot, frame, bag)
                 waiting = []
         self.last_joints = waiting + self.last_joints
         if not whole:

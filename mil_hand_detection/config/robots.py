@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from mil_hand_detection.config.icub import JOINT_NAMES
 from mil_hand_detection.config.settings import Settings, setting
 from mil_hand_detection.data import SECOND, Size
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.robots.icub import JOINT_NAMES
 
 Limits = Mapping[str, tuple[float, float]]
 """The lowest and highest angle of each joint, in radians."""

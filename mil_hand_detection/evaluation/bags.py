@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mil_hand_detection.data import Bag, Size
-from mil_hand_detection.reading import Step
+from mil_hand_detection.reading import Observation
 
 
 @dataclass
@@ -19,7 +19,7 @@ class BagStore:
     entries: dict[int, tuple[int, Size, slice]] = field(default_factory=dict)
     """Stamp, size and rows, by the frame's index."""
 
-    def filled_by(self, steps: Iterable[Step]) -> Iterator[Step]:
+    def filled_by(self, steps: Iterable[Observation]) -> Iterator[Observation]:
         """Pass `steps` on, keeping their bags."""
         rows = 0
         with self.path.with_suffix(".descriptors").open("wb") as values, self.path.with_suffix(".xy").open("wb") as xy:

@@ -19,7 +19,7 @@ from mil_hand_detection.labelling import SelfLabeller
 from mil_hand_detection.localisation.overlay import draw
 from mil_hand_detection.offline.outputs import keep_unless, writing
 from mil_hand_detection.pipeline import HandDetector
-from mil_hand_detection.reading import Reading, Step, ordered_map
+from mil_hand_detection.reading import Observation, Reading, ordered_map
 from mil_hand_detection.recordings import Recording
 from mil_hand_detection.recordings.images import decode_message
 from mil_hand_detection.recordings.labels import Truth
@@ -57,13 +57,15 @@ def train(detector: HandDetector, reading: Reading, labels: Mapping[int, Truth] 
         raise InputError("; ".join([f"nothing was learned: {cause}", *reading.notes()]))
 
 
-def detect(detector: HandDetector, reading: Reading) -> Iterator[tuple[Step, Detection]]:
+def detect(detector: HandDetector, reading: Reading) -> Iterator[tuple[Observation, Detection]]:
     """Every whole frame with its detection."""
     for step in reading.steps("Detecting", detector.config.working_size, detector.extractor):
         yield step, detector.detect(step.frame, step.bag)
 
 
-def self_label(labeller: SelfLabeller, reading: Reading, steps: Iterable[Step]) -> Iterator[tuple[int, Frame, Label]]:
+def self_label(
+    labeller: SelfLabeller, reading: Reading, steps: Iterable[Observation]
+) -> Iterator[tuple[int, Frame, Label]]:
     """The index, the frame and the label of each of `steps`, which come from `reading`, with joints."""
     require_joints(reading.recording)
     waiting: deque[tuple[int, Frame]] = deque()
@@ -102,7 +104,10 @@ def write_labels(labeller: SelfLabeller, reading: Reading, working_size: int, pa
 
 
 def write_detections(
-    detections: Iterable[tuple[Step, Detection]], recording: Recording, table_path: Path | None, video_path: Path | None
+    detections: Iterable[tuple[Observation, Detection]],
+    recording: Recording,
+    table_path: Path | None,
+    video_path: Path | None,
 ) -> int:
     """Write a table, an overlay video or both, and count the frames in which the hand is present."""
     found = 0

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
+from mil_hand_detection.config.icub import JOINT_NAMES
 from mil_hand_detection.data import SECOND, Joints
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.recordings.media import IMAGE_SUFFIXES, read_picture
 from mil_hand_detection.recordings.recording import Recording, Shot, Timed, choose, choose_camera
 from mil_hand_detection.recordings.stamps import StampRepair
-from mil_hand_detection.robots.icub import JOINT_NAMES
 
 
 @dataclass(frozen=True)

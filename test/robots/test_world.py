@@ -51,7 +51,7 @@ def test_rooms_differ_by_seed_and_nothing_stands_within_reach():
 def test_presence_goes_by_the_share_of_the_hand_in_view(left, present):
     hand = np.zeros(truth.SIZE[::-1], np.uint8)
     hand[64 + 50 : 64 + 70, 64 + left : 64 + left + 40] = 255
-    known = truth.Truth.from_segmentation(hand, (640, 480))
+    known = truth.HandMask.from_segmentation(hand, (640, 480))
     assert known.present is present and known.row()[0] == {True: "1", None: "", False: "0"}[present]
     if left == 100:
         assert known.row() == ["1", "239.5", "119.5", "200", "100", "279", "139"]
@@ -59,4 +59,4 @@ def test_presence_goes_by_the_share_of_the_hand_in_view(left, present):
 
 
 def test_no_hand_is_absent():
-    assert truth.Truth.from_segmentation(np.zeros(truth.SIZE[::-1], np.uint8), (320, 240)).row() == ["0", *[""] * 6]
+    assert truth.HandMask.from_segmentation(np.zeros(truth.SIZE[::-1], np.uint8), (320, 240)).row() == ["0", *[""] * 6]

@@ -5,8 +5,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from mil_hand_detection.config.icub import JOINT_NAMES
 from mil_hand_detection.config.robots import Limits
-from mil_hand_detection.robots.icub import JOINT_NAMES
 
 MODEL = "iCubGazeboV2_5_visuomanip"
 JOINTS = JOINT_NAMES["torso"] + JOINT_NAMES["head"][:4] + JOINT_NAMES["right_arm"][:7] + JOINT_NAMES["left_arm"][:7]

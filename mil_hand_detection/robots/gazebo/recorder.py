@@ -11,13 +11,13 @@ from mil_hand_detection.errors import InputError
 from mil_hand_detection.recordings.stamps import format_stamp
 from mil_hand_detection.robots.babbling import Babbler
 from mil_hand_detection.robots.gazebo.simulator import TICK, Picture, Simulator
-from mil_hand_detection.robots.gazebo.truth import COLUMNS, Truth
+from mil_hand_detection.robots.gazebo.truth import COLUMNS, HandMask
 from mil_hand_detection.robots.gazebo.writers import table, write_bag, write_video
 
 SKIPPED = (0.2, 3.0)
 """Seconds before each sequence that are not recorded, so that the test does not begin with a view just learned."""
 
-Moments = Iterator[tuple[list[Joints], Picture, Truth]]
+Moments = Iterator[tuple[list[Joints], Picture, HandMask]]
 """Each frame with its truth, and the joints since the frame before."""
 
 
@@ -65,4 +65,8 @@ def _moments(simulator: Simulator, babbling: BabblingSettings) -> Moments:
         for stamp in sorted(images.keys() & hands.keys()):
             earlier = [reading for reading in joints if reading.stamp <= stamp]
             del joints[: len(earlier)]
-            yield earlier, images.pop(stamp), Truth.from_segmentation(hands.pop(stamp).image, simulator.settings.size)
+            yield (
+                earlier,
+                images.pop(stamp),
+                HandMask.from_segmentation(hands.pop(stamp).image, simulator.settings.size),
+            )

@@ -16,14 +16,14 @@ COLUMNS = ("present", "x", "y", "left", "top", "right", "bottom")
 
 
 @dataclass(frozen=True)
-class Truth:
+class HandMask:
     """`present` is None when the hand is only partly in view. `mask` has the size of the eye's image."""
 
     present: bool | None
     mask: Image
 
     @classmethod
-    def from_segmentation(cls, hand: Image, size: Size) -> "Truth":
+    def from_segmentation(cls, hand: Image, size: Size) -> "HandMask":
         """`hand` is the whole segmentation image, not zero on the hand; `size` is the eye's."""
         left, top = (SIZE[0] - VIEW[0]) // 2, (SIZE[1] - VIEW[1]) // 2
         view = hand[top:-top, left:-left]

@@ -13,7 +13,7 @@ from mil_hand_detection.evaluation.metrics import Comparison
 from mil_hand_detection.learning.model_file import load_model
 from mil_hand_detection.recordings import labels
 from mil_hand_detection.recordings.stamps import header_stamp
-from mil_hand_detection.robots.gazebo.truth import Truth
+from mil_hand_detection.robots.gazebo.truth import HandMask
 
 pytestmark = pytest.mark.ros
 
@@ -61,7 +61,7 @@ def test_it_learns_its_hand_with_no_labels(simulation, tmp_path):
 
     size = infos[0].width, infos[0].height
     truths = {
-        header_stamp(hand) // 1000: Truth.from_segmentation(np.array(hand.data).reshape(hand.height, -1), size)
+        header_stamp(hand) // 1000: HandMask.from_segmentation(np.array(hand.data).reshape(hand.height, -1), size)
         for hand in hands
     }
     found = {d.stamp // 1000: d for d in map(to_detection, detections) if d.stamp // 1000 in truths}

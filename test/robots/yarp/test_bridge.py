@@ -5,6 +5,7 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
+from mil_hand_detection.config.icub import JOINT_NAMES
 from mil_hand_detection.config.robots import IMAGE, JOINTS
 from mil_hand_detection.data import SECOND, Joints
 from mil_hand_detection.evaluation.metrics import Comparison
@@ -14,7 +15,6 @@ from mil_hand_detection.recordings.images import decode_full
 from mil_hand_detection.recordings.labels import read_labels
 from mil_hand_detection.recordings.stamps import header_stamp
 from mil_hand_detection.robots.graphs import hardware
-from mil_hand_detection.robots.icub import JOINT_NAMES
 
 pytestmark = pytest.mark.ros
 
