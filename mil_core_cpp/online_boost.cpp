@@ -30,9 +30,9 @@ OnlineBoost::OnlineBoost(const Sizes& sizes, std::uint64_t seed, double prior)
   require(prior >= kLightest && prior <= kHeaviest, "prior must be from 1e-15 to 1e14");
 }
 
-void OnlineBoost::update(Rows bag, bool positive) {
+bool OnlineBoost::update(Rows bag, bool positive) {
   if (positive) cache_.add(bag);
-  if (cache_.empty()) return;
+  if (cache_.empty()) return false;
   selectors_.measure(bag, cache_, random_);
 
   vectorised([&](auto set) {
@@ -44,6 +44,7 @@ void OnlineBoost::update(Rows bag, bool positive) {
       weight = std::clamp(weight * (right_[n] + wrong_[n]) / (2 * share), kLightest, kHeaviest);
     }
   });
+  return true;
 }
 
 StrongClassifier OnlineBoost::strong() const {

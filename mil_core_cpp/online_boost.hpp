@@ -20,7 +20,8 @@ class OnlineBoost {
 
   OnlineBoost(const Sizes& sizes, std::uint64_t seed, double prior = kPrior);
 
-  void update(Rows bag, bool positive);
+  // Returns whether it learned from the bag, which it cannot before the first positive instance.
+  bool update(Rows bag, bool positive);
   StrongClassifier strong() const;
 
   // Calls visit(name, array) for everything that learning changes. No array ever changes its size.

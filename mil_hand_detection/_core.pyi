@@ -17,9 +17,6 @@ def instruction_set() -> str:
 def use_instruction_set(name: str) -> None:
     """Choose the set for the whole process."""
 
-def dot_products(centres: _Floats, bag: _Floats) -> _Floats:
-    """k x n, for k centres and n instances."""
-
 def squared_distances(centres: _Floats, bag: _Floats) -> _Floats:
     """k x n, for k centres and n instances."""
 
@@ -33,7 +30,8 @@ class OnlineBoost:
         self, length: int, selectors: int, balls: int, history: int, cache: int, seed: int, prior: float = 2000
     ) -> None:
         """`prior` is the weight that each selector starts with as both right and wrong."""
-    def update(self, bag: _Floats, positive: bool) -> None: ...
+    def update(self, bag: _Floats, positive: bool) -> bool:
+        """Whether it learned from the bag, which it cannot before the first positive instance."""
     def strong(self) -> tuple[_Floats, _Floats, _Floats]:
         """Centres (k x d), Euclidean radii and alphas. All alphas are 0 before the first positive instance."""
     def state(self) -> dict[str, NDArray[Any]]:
@@ -74,10 +72,10 @@ class SoftBoost:
 
     def __init__(self, length: int, selectors: int, balls: int, noise: float, mixing: float, seed: int) -> None:
         """Before a step, each instance gets up to `mixing` of a negative one, and a random vector `noise` long."""
-    def update(self, bag: _Floats, positive: bool, marks: NDArray[np.int8], leads: _Floats) -> None:
-        """Marks are 1 on the target, -1 off it, 0 if unknown.
+    def update(self, bag: _Floats, positive: bool, marks: NDArray[np.int8], prior_logits: _Floats) -> bool:
+        """Marks are 1 on the target, -1 off it, 0 if unknown. Returns whether it learned from the bag.
 
-        With no 1, a positive bag's target is among the 0s, and `leads` are log odds in favour of each.
+        With no 1, a positive bag's target is among the 0s, and `prior_logits` favour some of them.
         """
     def strong(self) -> tuple[_Floats, _Floats, _Floats, float]:
         """Centres (k x d), Euclidean radii, votes on `radius**2 - distance**2`, and the threshold on the score."""

@@ -23,7 +23,6 @@ void use_instruction_set(const std::string& name) {
   instruction_set() = static_cast<InstructionSet>(found - names.begin());
 }
 
-template <void (*kKernel)(Rows, Rows, float*)>
 FloatArray all_pairs(const FloatArray& centre_array, const FloatArray& bag_array) {
   const Rows centres = checked_rows(centre_array, "centres"),
              bag = checked_rows(bag_array, "the bag", centres.length);
@@ -32,7 +31,7 @@ FloatArray all_pairs(const FloatArray& centre_array, const FloatArray& bag_array
   float* const out = result.mutable_data();
   {
     const py::gil_scoped_release released;
-    kKernel(centres, bag, out);
+    squared_distances(centres, bag, out);
   }
   return result;
 }
@@ -60,9 +59,9 @@ class SharedOnlineBoost {
                     long long cache, std::uint64_t seed, double prior)
       : sizes_(length, selectors, balls, history, cache), boost_(sizes_, seed, prior) {}
 
-  void update(const FloatArray& array, bool positive) {
+  bool update(const FloatArray& array, bool positive) {
     const Rows bag = checked_rows(array, "the bag", sizes_.length);
-    exclusively(mutex_, [&] { boost_.update(bag, positive); });
+    return exclusively(mutex_, [&] { return boost_.update(bag, positive); });
   }
 
   py::tuple strong() {
@@ -130,8 +129,7 @@ void bind_boosting(pybind11::module_& module) {
   module.def("instruction_set", [] { return kSetNames[static_cast<int>(instruction_set().load())]; });
   module.def("use_instruction_set", &use_instruction_set, "name"_a);
 
-  module.def("dot_products", &all_pairs<dot_products>, "centres"_a, "bag"_a);
-  module.def("squared_distances", &all_pairs<squared_distances>, "centres"_a, "bag"_a);
+  module.def("squared_distances", &all_pairs, "centres"_a, "bag"_a);
   module.def("nearest", &nearest_instances, "centres"_a, "bag"_a);
 
   py::class_<SharedOnlineBoost>(module, "OnlineBoost")

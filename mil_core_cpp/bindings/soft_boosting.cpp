@@ -12,17 +12,20 @@ class SharedSoftBoost {
  public:
   SharedSoftBoost(long long length, long long selectors, long long balls, float noise, float mixing,
                   std::uint64_t seed)
-      : sizes_(length, selectors, balls), blur_{noise, mixing}, boost_(sizes_, blur_, seed) {}
+      : sizes_(length, selectors, balls), augmentation_{noise, mixing}, boost_(sizes_, augmentation_, seed) {}
 
-  void update(const FloatArray& array, bool positive, const MarkArray& mark_array, const FloatArray& leads) {
+  bool update(const FloatArray& array, bool positive, const MarkArray& mark_array,
+              const FloatArray& prior_logits) {
     const Rows bag = checked_rows(array, "the bag", sizes_.length);
     require(mark_array.ndim() == 1 && py::len(mark_array) == bag.count, "there must be one mark an instance");
     const std::vector<std::int8_t> marks(mark_array.data(), mark_array.data() + bag.count);
     for (const auto mark : marks)
       require(kNegative <= mark && mark <= kPositive, "a mark must be -1, 0 or 1");
-    require(leads.ndim() == 1 && py::len(leads) == bag.count && all_usable(leads.data(), bag.count),
-            "there must be one finite lead an instance");
-    exclusively(mutex_, [&] { boost_.update(bag, positive, marks.data(), leads.data()); });
+    require(prior_logits.ndim() == 1 && py::len(prior_logits) == bag.count &&
+                all_usable(prior_logits.data(), bag.count),
+            "there must be one finite prior logit an instance");
+    return exclusively(mutex_,
+                       [&] { return boost_.update(bag, positive, marks.data(), prior_logits.data()); });
   }
 
   py::tuple strong() {
@@ -38,7 +41,7 @@ class SharedSoftBoost {
   }
 
   void restore(const py::dict& state) {
-    SoftBoost restored(sizes_, blur_, 0);
+    SoftBoost restored(sizes_, augmentation_, 0);
     read_state(state, restored);
     restored.check();
     exclusively(mutex_, [&] { boost_ = std::move(restored); });
@@ -46,7 +49,7 @@ class SharedSoftBoost {
 
  private:
   const SoftBoost::Sizes sizes_;
-  const SoftBoost::Blur blur_;
+  const SoftBoost::Augmentation augmentation_;
   SoftBoost boost_;
   std::mutex mutex_;
 };
@@ -60,7 +63,7 @@ void bind_soft_boosting(pybind11::module_& module) {
   py::class_<SharedSoftBoost>(module, "SoftBoost")
       .def(py::init<long long, long long, long long, float, float, std::uint64_t>(), "length"_a,
            "selectors"_a, "balls"_a, "noise"_a, "mixing"_a, "seed"_a)
-      .def("update", &SharedSoftBoost::update, "bag"_a, "positive"_a, "marks"_a, "leads"_a)
+      .def("update", &SharedSoftBoost::update, "bag"_a, "positive"_a, "marks"_a, "prior_logits"_a)
       .def("strong", &SharedSoftBoost::strong)
       .def("state", &SharedSoftBoost::state)
       .def("restore", &SharedSoftBoost::restore, "state"_a)

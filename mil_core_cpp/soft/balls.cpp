@@ -8,10 +8,10 @@ namespace {
 
 constexpr float kRate = 0.003f, kVoteRate = 0.015f;  // Adam's step for centres and edges, and for votes
 constexpr float kAveraging = 0.005f;                 // the least share of the newest step in a running mean
-constexpr float kIdle = 0.25f;                       // a ball is replaced below this share of the mean worth
-constexpr float kMomentum = 0.1f, kSpreading = 0.01f;  // Adam's 1 - beta1 and 1 - beta2
-constexpr float kCalm = 1e-6f;                         // slopes far below this move nothing
-constexpr float kFaint = 1e-3f;                        // an instance that pulls less is skipped
+constexpr float kIdle = 0.25f;  // a ball is replaced below this share of the mean contribution
+constexpr float kMomentum = 0.1f, kSecondMomentRate = 0.01f;  // Adam's 1 - beta1 and 1 - beta2
+constexpr float kEpsilon = 1e-6f;                             // gradients far below this move nothing
+constexpr float kLeastGradient = 1e-3f;                       // an instance with a smaller one is skipped
 constexpr float kLargestVote = 100;
 constexpr std::uint32_t kSettled = 400, kOldest = 1 << 20;  // ages, in steps
 
@@ -28,10 +28,10 @@ SoftBalls::SoftBalls(size_t count, size_t length)
       votes_(count),
       means_(count * (length + 2)),
       momenta_(count * (length + 2)),
-      spreads_(count * 3),
-      worths_(count),
+      second_moments_(count * 3),
+      contributions_(count),
       ages_(count),
-      slopes_(length + 2) {}
+      ball_gradient_(length + 2) {}
 
 void SoftBalls::respond(Rows bag, float* responses, float* log_odds) const {
   dot_products(centres(), bag, responses);
@@ -45,43 +45,44 @@ void SoftBalls::respond(Rows bag, float* responses, float* log_odds) const {
   });
 }
 
-void SoftBalls::refine(Rows bag, const float* responses, const float* pulls) {
+void SoftBalls::refine(Rows bag, const float* responses, const float* gradients) {
   const size_t length = length_, width = length + 2;
   vectorised([&](auto) {
     for (size_t ball = 0; ball < count_; ++ball) {
       if (!ages_[ball]) continue;
-      float* __restrict const slope = slopes_.data();
+      float* __restrict const gradient = ball_gradient_.data();
       float* __restrict const centre = &centres_[ball * length];
       float &edge = edges_[ball], &vote = votes_[ball];
       const float* const row = responses + ball * bag.count;
-      std::fill_n(slope, width, 0.f);
-      float say = 0;
+      std::fill_n(gradient, width, 0.f);
+      float total_response = 0;
       for (size_t i = 0; i < bag.count; ++i) {
-        say += row[i];
-        if (row[i] <= 0 || std::fabs(pulls[i]) < kFaint) continue;
-        const float pull = pulls[i] / bag.count, inwards = pull * kSlope * vote;
+        total_response += row[i];
+        if (row[i] <= 0 || std::fabs(gradients[i]) < kLeastGradient) continue;
+        const float weight = gradients[i] / bag.count, inwards = weight * kSlope * vote;
         const float* __restrict const instance = bag[i];
-        for (size_t j = 0; j < length; ++j) slope[j] += inwards * instance[j];
-        slope[length] -= inwards;
-        slope[length + 1] += pull * row[i];
+        for (size_t j = 0; j < length; ++j) gradient[j] += inwards * instance[j];
+        gradient[length] -= inwards;
+        gradient[length + 1] += weight * row[i];
       }
-      const float radial = dot(slope, centre, length);
-      for (size_t j = 0; j < length; ++j) slope[j] -= radial * centre[j];
+      const float radial = dot(gradient, centre, length);
+      for (size_t j = 0; j < length; ++j) gradient[j] -= radial * centre[j];
 
       const std::uint32_t age = ages_[ball];
       ages_[ball] = std::min(age + 1, kOldest);
-      const float squares[3] = {dot(slope, slope, length) / length, slope[length] * slope[length],
-                                slope[length + 1] * slope[length + 1]};
+      const float squares[3] = {dot(gradient, gradient, length) / length, gradient[length] * gradient[length],
+                                gradient[length + 1] * gradient[length + 1]};
       float scale[3];
       for (size_t part = 0; part < 3; ++part) {
-        float& spread = spreads_[ball * 3 + part];
-        spread = flushed(spread + share(kSpreading, age) * (squares[part] - spread));
-        scale[part] = 1 / (std::sqrt(spread) + kCalm);
+        float& second_moment = second_moments_[ball * 3 + part];
+        second_moment =
+            flushed(second_moment + share(kSecondMomentRate, age) * (squares[part] - second_moment));
+        scale[part] = 1 / (std::sqrt(second_moment) + kEpsilon);
       }
       float* __restrict const momentum = &momenta_[ball * width];
       const float newest = share(kMomentum, age);
       for (size_t j = 0; j < width; ++j)
-        momentum[j] = flushed(momentum[j] + newest * (slope[j] - momentum[j]));
+        momentum[j] = flushed(momentum[j] + newest * (gradient[j] - momentum[j]));
       const float stride = kRate * scale[0];
       for (size_t j = 0; j < length; ++j) centre[j] += stride * momentum[j];
       normalise(centre, length);
@@ -93,19 +94,21 @@ void SoftBalls::refine(Rows bag, const float* responses, const float* pulls) {
       for (size_t j = 0; j < length; ++j) mean[j] += recent * (centre[j] - mean[j]);
       mean[length] += recent * (edge - mean[length]);
       mean[length + 1] += recent * (vote - mean[length + 1]);
-      worths_[ball] = flushed(worths_[ball] + recent * (std::fabs(vote) * say / bag.count - worths_[ball]));
+      contributions_[ball] =
+          flushed(contributions_[ball] +
+                  recent * (std::fabs(vote) * total_response / bag.count - contributions_[ball]));
     }
   });
 }
 
 size_t SoftBalls::weakest() const {
   float total = 0;
-  for (const float worth : worths_) total += worth;
+  for (const float contribution : contributions_) total += contribution;
   size_t found = count_;
   float least = kIdle * total / count_;
   for (size_t ball = 0; ball < count_; ++ball) {
     if (!ages_[ball]) return ball;
-    if (ages_[ball] > kSettled && worths_[ball] < least) least = worths_[found = ball];
+    if (ages_[ball] > kSettled && contributions_[ball] < least) least = contributions_[found = ball];
   }
   return found;
 }
@@ -132,11 +135,13 @@ void SoftBalls::check() const {
     return std::all_of(values.begin(), values.end(),
                        [&](float value) { return low <= value && value <= high; });
   };
-  constexpr float kSteepest = 1e9f;
+  constexpr float kLargestGradient = 1e9f;
   require(within(centres_, -2, 2) && within(edges_, -1, 1) && within(votes_, -kLargestVote, kLargestVote) &&
               within(means_, -2 * kLargestVote, 2 * kLargestVote) &&
-              within(momenta_, -kSteepest, kSteepest) && within(spreads_, 0, kSteepest * kSteepest) &&
-              within(worths_, 0, kSteepest) && *std::max_element(ages_.begin(), ages_.end()) <= kOldest,
+              within(momenta_, -kLargestGradient, kLargestGradient) &&
+              within(second_moments_, 0, kLargestGradient * kLargestGradient) &&
+              within(contributions_, 0, kLargestGradient) &&
+              *std::max_element(ages_.begin(), ages_.end()) <= kOldest,
           "a soft ball holds a value out of range");
 }
 

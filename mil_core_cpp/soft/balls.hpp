@@ -24,8 +24,8 @@ class SoftBalls {
   // responses[ball * bag.count + i], and each instance's log odds: kPrior plus the weighted votes.
   void respond(Rows bag, float* responses, float* log_odds) const;
 
-  // One Adam step (Kingma and Ba, 2015) that lowers the loss whose slope at each instance is -pulls[i].
-  void refine(Rows bag, const float* responses, const float* pulls);
+  // One Adam step (Kingma and Ba, 2015) up the log likelihood, given its gradient at each instance.
+  void refine(Rows bag, const float* responses, const float* gradients);
 
   // The ball to give up for a new one: an unused one, or a settled one that adds next to nothing; else
   // count().
@@ -36,11 +36,12 @@ class SoftBalls {
   // latest.
   void averaged(std::vector<float>& centres, std::vector<float>& radii, std::vector<float>& alphas) const;
 
+  // The quoted names are those in model files, so they cannot change.
   template <class Visit>
   void each_array(Visit visit) {
     visit("centres", centres_), visit("edges", edges_), visit("votes", votes_);
-    visit("means", means_), visit("momenta", momenta_), visit("spreads", spreads_);
-    visit("worths", worths_), visit("ages", ages_);
+    visit("means", means_), visit("momenta", momenta_), visit("spreads", second_moments_);
+    visit("worths", contributions_), visit("ages", ages_);
   }
   void check() const;
 
@@ -48,10 +49,10 @@ class SoftBalls {
   size_t count_, length_;
   Array<float> centres_, edges_, votes_;
   Array<float> means_, momenta_;  // a row a ball: centre, edge, vote
-  Array<float> spreads_;          // three a ball: mean squared slope of centre, edge and vote
-  Array<float> worths_;           // mean size of each ball's say in the log odds
+  Array<float> second_moments_;   // three a ball: mean squared gradient of centre, edge and vote
+  Array<float> contributions_;    // mean size of each ball's term in the log odds
   std::vector<std::uint32_t> ages_;
-  Array<float> slopes_;
+  Array<float> ball_gradient_;
 };
 
 }  // namespace mil

@@ -20,7 +20,7 @@ class Memory {
         length_(length),
         values_(bags * rows * length),
         scales_(bags * rows),
-        leads_(bags * rows),
+        prior_logits_(bags * rows),
         marks_(bags * rows),
         counts_(bags) {}
 
@@ -29,7 +29,7 @@ class Memory {
 
   // Reservoir sampling, except that a new bag's chance never falls below 1 / kRenewal, so the robot can
   // change.
-  void offer(Rows bag, const std::int8_t* marks, const float* leads, Random& random) {
+  void offer(Rows bag, const std::int8_t* marks, const float* prior_logits, Random& random) {
     const size_t slot = size() < counts_.size() ? size() : random.below(seen_[0] + 1);
     seen_[0] = std::min<size_t>(seen_[0] + 1, kRenewal * counts_.size());
     if (slot >= counts_.size()) return;
@@ -38,20 +38,21 @@ class Memory {
       float largest = kSmallest;
       for (size_t j = 0; j < length_; ++j) largest = std::max(largest, std::fabs(bag[i][j]));
       scales_[row] = largest / 127;
-      marks_[row] = marks[i], leads_[row] = leads[i];
+      marks_[row] = marks[i], prior_logits_[row] = prior_logits[i];
       for (size_t j = 0; j < length_; ++j)
         values_[row * length_ + j] = static_cast<int>(bag[i][j] * (127 / largest) + 128.5f) - 128;
     }
   }
 
-  // Writes a random bag's instances, marks and leads, and returns their number. The memory must not be empty.
-  size_t recall(float* __restrict values, std::int8_t* marks, float* leads, Random& random) const {
+  // Writes a random bag's instances, marks and prior logits, and returns their number. The memory must not be
+  // empty.
+  size_t recall(float* __restrict values, std::int8_t* marks, float* prior_logits, Random& random) const {
     const size_t slot = random.below(size());
     for (size_t i = 0, row = slot * rows_; i < counts_[slot]; ++i, ++row) {
       const std::int8_t* __restrict stored = &values_[row * length_];
       const float scale = scales_[row];
       for (size_t j = 0; j < length_; ++j) values[i * length_ + j] = scale * stored[j];
-      marks[i] = marks_[row], leads[i] = leads_[row];
+      marks[i] = marks_[row], prior_logits[i] = prior_logits_[row];
     }
     return counts_[slot];
   }
@@ -60,7 +61,7 @@ class Memory {
   void each_array(const std::string& name, Visit visit) {
     visit((name + "_values").c_str(), values_);
     visit((name + "_scales").c_str(), scales_);
-    visit((name + "_leads").c_str(), leads_);
+    visit((name + "_leads").c_str(), prior_logits_);  // its name in model files
     visit((name + "_marks").c_str(), marks_);
     visit((name + "_counts").c_str(), counts_);
     visit((name + "_seen").c_str(), seen_);
@@ -69,7 +70,7 @@ class Memory {
   void check() const {
     require(seen_[0] <= kRenewal * counts_.size(), "a memory's count of bags is out of range");
     for (const auto count : counts_) require(count <= rows_, "a remembered bag is too large");
-    require(all_usable(leads_.data(), leads_.size()), "a remembered lead is not usable");
+    require(all_usable(prior_logits_.data(), prior_logits_.size()), "a remembered prior logit is not usable");
     for (const float scale : scales_)
       require(scale >= 0 && scale <= 1, "a remembered instance is not usable");
   }
@@ -80,7 +81,7 @@ class Memory {
 
   size_t rows_, length_;
   std::vector<std::int8_t> values_;
-  std::vector<float> scales_, leads_;
+  std::vector<float> scales_, prior_logits_;
   std::vector<std::int8_t> marks_;
   std::vector<std::uint32_t> counts_, seen_{0};
 };

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "soft/balls.hpp"
-#include "soft/lesson.hpp"
 #include "soft/memory.hpp"
+#include "soft/minibatch.hpp"
 #include "soft/threshold.hpp"
 #include "strong_classifier.hpp"
 
@@ -17,16 +17,17 @@ class SoftBoost {
   };
 
   // What is added to each unit descriptor before a step, so that the balls hold more than they were shown.
-  struct Blur {
+  struct Augmentation {
     float noise;   // the length of a random vector
     float mixing;  // the largest share of a random negative instance, which stands for another background
   };
 
-  SoftBoost(const Sizes& sizes, const Blur& blur, std::uint64_t seed);
+  SoftBoost(const Sizes& sizes, const Augmentation& augmentation, std::uint64_t seed);
 
   // `marks` has one Mark an instance. A positive bag with none marked positive holds the target somewhere.
-  // There, `leads` are log odds that count towards making each instance one of those that stand for it.
-  void update(Rows bag, bool positive, const std::int8_t* marks, const float* leads);
+  // There, `prior_logits` count towards making each instance one of those that stand for it.
+  // Returns whether it learned from the bag.
+  bool update(Rows bag, bool positive, const std::int8_t* marks, const float* prior_logits);
 
   StrongClassifier strong() const;
   float threshold() const { return threshold_.value(); }
@@ -44,13 +45,13 @@ class SoftBoost {
  private:
   enum Counter { kRandom, kSteps, kNegativeRun, kCounters };
 
-  Rows taught() const { return {lesson_.values.data(), lesson_.size(), sizes_.length}; }
+  Rows instances() const { return {batch_.values.data(), batch_.size(), sizes_.length}; }
   void reserve(size_t instances);
   void respond();
-  void admit(Rows bag, bool positive, const std::int8_t* marks, const float* leads);
+  void admit(Rows bag, bool positive, const std::int8_t* marks, const float* prior_logits);
   void thin(size_t rows, bool open, Random& random);
   void recall(const Memory& memory, Random& random);
-  void blur(Random& random);
+  void augment(Random& random);
   void step(bool may_select, Random& random);
   void select(size_t ball, Random& random);
 
@@ -61,8 +62,8 @@ class SoftBoost {
   Threshold threshold_;
   std::vector<std::uint64_t> counters_;
 
-  Lesson lesson_;
-  Array<float> noise_, spare_, pool_;
+  Minibatch batch_;
+  Array<float> noise_, unaugmented_, pool_;
 };
 
 }  // namespace mil

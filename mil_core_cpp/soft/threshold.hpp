@@ -11,10 +11,12 @@ class Threshold {
  public:
   // Where false alarms balance misses on the replayed bags.
   float balance() const { return values_[kBalance]; }
-  void lean(float excess_alarms) { values_[kBalance] = std::max(balance() + kRate * excess_alarms, kLowest); }
+  void adjust(float excess_alarms) {
+    values_[kBalance] = std::max(balance() + kRate * excess_alarms, kLowest);
+  }
 
   // Replayed bags are cut down and already learned, so new and whole negative bags can score far higher.
-  void meet_negative(float score) {
+  void add_negative(float score) {
     const float count = values_[kCount] = std::min(values_[kCount] + 1, kRecent);
     values_[kMean] += (score - values_[kMean]) / count;
     values_[kDeviation] += (std::fabs(score - values_[kMean]) - values_[kDeviation]) / count;

@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from mil_hand_detection import _core
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
-KERNELS = [_core.nearest, _core.squared_distances, _core.dot_products]
+KERNELS = [_core.nearest, _core.squared_distances]
 
 
 def brute_force(centres, bag):
@@ -24,7 +24,6 @@ def assert_nearest(centres, bag):
 def test_worked_example():
     centres, bag = [[0, 0], [3, 0]], [[3, 4], [1, 0], [1, 0]]
     assert _core.squared_distances(centres, bag).tolist() == [[25, 1, 1], [16, 4, 4]]
-    assert _core.dot_products(centres, bag).tolist() == [[0, 0, 0], [9, 3, 3]]
     assert [part.tolist() for part in _core.nearest(centres, bag)] == [[1, 4], [1, 1]]
 
 
@@ -35,7 +34,6 @@ def test_every_block_edge_against_brute_force(centres, instances, length):
     centres, bag = (random.standard_normal((count, length), np.float32) for count in (centres, instances))
     assert_nearest(centres, bag)
     np.testing.assert_allclose(_core.squared_distances(centres, bag), brute_force(centres, bag), rtol=2e-5)
-    np.testing.assert_allclose(_core.dot_products(centres, bag), centres.astype(float) @ bag.T, atol=1e-3)
 
 
 HARD_FOR_8_BITS = {
@@ -89,7 +87,6 @@ def test_empty_bags_and_no_centres():
     assert [set(part) for part in _core.nearest(some, none)] == [{np.inf}, {-1}]
     assert _core.nearest(none, some)[0].shape == (0,)
     assert _core.squared_distances(some, none).shape == (20, 0)
-    assert _core.dot_products(none, some).shape == (0, 20)
 
 
 def test_any_layout_gives_the_same_answer():

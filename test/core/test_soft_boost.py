@@ -4,7 +4,7 @@ import pytest
 from mil_hand_detection import _core
 
 LENGTH, SIZE, TARGET = 48, 60, 10
-NO_LEADS = np.zeros(SIZE)
+NO_PRIOR = np.zeros(SIZE)
 PATTERNS = np.abs(np.random.default_rng(0).normal(size=(30, LENGTH))) ** 3
 
 
@@ -22,7 +22,7 @@ def teach(boost, labels, marked=True, seed=1):
     rng = np.random.default_rng(seed)
     for positive in labels:
         bag, marks = example(rng, positive, companion=rng.random() < 0.6)
-        boost.update(bag, positive, marks if marked else np.full(SIZE, positive - 1), NO_LEADS)
+        boost.update(bag, positive, marks if marked else np.full(SIZE, positive - 1), NO_PRIOR)
     return boost
 
 
@@ -53,7 +53,7 @@ def test_finds_the_target_and_not_what_often_comes_with_it(labels, marked):
 
 
 @pytest.mark.parametrize("favoured", [0, 1])
-def test_leads_choose_between_two_parts_that_always_come_together(favoured):
+def test_prior_logits_choose_between_two_parts_that_always_come_together(favoured):
     rng, boost = np.random.default_rng(1), new()
     part = np.arange(SIZE) // TARGET == favoured
     for positive in [True, False] * 200:
@@ -66,7 +66,7 @@ def test_the_threshold_stays_above_new_negative_bags_even_if_they_hold_the_targe
     rng, boost = np.random.default_rng(1), teach(new(), [True, False] * 100)
     before = boost.strong()[3]
     for _ in range(10):
-        boost.update(example(rng, True)[0], False, np.full(SIZE, -1), NO_LEADS)
+        boost.update(example(rng, True)[0], False, np.full(SIZE, -1), NO_PRIOR)
     assert boost.strong()[3] > before + 1
 
 
@@ -96,11 +96,11 @@ def test_bad_input_is_refused_and_changes_nothing_and_empty_bags_are_legal():
     before, (bag, marks) = boost.state(), example(np.random.default_rng(2), True)
     for descriptors, given in [(bag * np.nan, marks), (bag[:, 1:], marks), (bag, marks[1:]), (bag, marks * 2)]:
         with pytest.raises(ValueError, match=r"NaN|columns|mark"):
-            boost.update(descriptors, True, given, NO_LEADS)
-    for leads in (NO_LEADS[1:], NO_LEADS * np.nan):
-        with pytest.raises(ValueError, match="lead"):
-            boost.update(bag, True, marks, leads)
+            boost.update(descriptors, True, given, NO_PRIOR)
+    for logits in (NO_PRIOR[1:], NO_PRIOR * np.nan):
+        with pytest.raises(ValueError, match="prior logit"):
+            boost.update(bag, True, marks, logits)
     with pytest.raises(ValueError, match="too large"):
         boost.restore({**before, "marked_counts": before["marked_counts"] + 1000})
-    boost.update(bag[:0], True, marks[:0], NO_LEADS[:0])
+    assert not boost.update(bag[:0], True, marks[:0], NO_PRIOR[:0])
     np.testing.assert_equal(boost.state(), before)
