@@ -11,9 +11,9 @@
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
   <build_depend>pybind11-dev</build_depend>
   <build_depend>python3-dev</build_depend>
+  <depend>builtin_interfaces</depend>
   <depend>std_msgs</depend>
 
-  <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>cv_bridge</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>

@@ -84,6 +84,10 @@ class Bag:
     size: Size
     fingerprint: str = ""
 
+    @property
+    def nbytes(self) -> int:
+        return self.descriptors.nbytes + self.positions.nbytes
+
     def check(self, fingerprint: str) -> None:
         """Refuse a bag that is malformed, or whose features are not those that a model has learned."""
         check_fingerprint(fingerprint, self.fingerprint)

@@ -14,8 +14,6 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 PRESET = Spec("default", "A named set of settings; paper is the system of the paper.", choices=tuple(PRESETS))
 
-DESCRIPTOR_LENGTHS = {"cnn": 256, "surf": 64, "sift": 128}
-
 MODEL_SETTINGS = ("features", "working_size", "max_points", "votes", "selectors", "balls", "history", "cache")
 """The settings that are fixed once a model has begun to learn."""
 
@@ -24,7 +22,7 @@ MODEL_SETTINGS = ("features", "working_size", "max_points", "votes", "selectors"
 class Config(Settings):
     """The detector's settings. `Config.create("paper")` gives the paper's system."""
 
-    features: str = setting("cnn", "Descriptors that make up a bag.", choices=tuple(DESCRIPTOR_LENGTHS))
+    features: str = setting("cnn", "Descriptors that make up a bag.", choices=("cnn", "surf", "sift"))
     weights: str = setting(
         "timm/resnet18.a1_in1k", "Weights for cnn: a Hugging Face name, or a folder with model.safetensors."
     )

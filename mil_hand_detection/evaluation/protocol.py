@@ -106,7 +106,7 @@ def _read_training(
     figures, notes = None, []
     if train.recording.joint_topics:
         labeller = SelfLabeller(config)
-        made = {index: label for index, _, label in self_label(labeller, train, steps)}
+        made = {index: label for index, label in self_label(labeller, train, steps)}
         rates = label_figures({index: label.present for index, label in made.items()}, given or {})
         figures = {**labeller.counts, **rates, "joint_delay": labeller.delay}
         if problem := labeller.problem():

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mil_hand_detection import _core
 from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Bag, Detection, Label
 from mil_hand_detection.evaluation.bags import BagStore
 from mil_hand_detection.evaluation.metrics import Comparison, Figures
 from mil_hand_detection.learning.classifier import Classifier
+from mil_hand_detection.learning.learners import BatchLearner
 from mil_hand_detection.learning.trainer import Trainer
 from mil_hand_detection.localisation.point import Localiser
 from mil_hand_detection.offline.loops import DETECTIONS_HEADER, detection_row
@@ -20,11 +20,6 @@ CURVE_POINTS = 20
 CURVE_FRAMES = 1500
 """A learning curve is measured on about this many test frames, in stretches spread over the recording."""
 STRETCH = 10
-
-BATCH_CANDIDATES = 4000
-"""Positive instances among which the batch learner finds its centres."""
-BATCH_SHARE = 0.25
-"""The part of them that each round draws and searches, which is what makes its runs differ."""
 
 
 @dataclass(frozen=True)
@@ -93,18 +88,11 @@ class Experiment:
         return [self._tested(condition, number, trainer.classifier(), test, curve)]
 
     def batch(self, condition: Condition, labels: Mapping[int, Label], runs: int) -> list[Run]:
-        """Auer and Ortner's boosting, with as many rounds as the online learner has selectors."""
-        bags, test = self.train.load(), self.test.load()
-        known = {index: bool(label.present) for index, label in labels.items() if label.present is not None}
-        present = list(known.values())
-        boost = _core.BatchBoost(
-            [bags[index].descriptors for index in known], BATCH_CANDIDATES, self.config.seed, present
-        )
-        config = replace(self.config, votes="hard")
-        fits = (
-            boost.fit(np.array(present, np.int8), config.selectors, self._seed(n), BATCH_SHARE) for n in range(runs)
-        )
-        return [self._tested(condition, n, Classifier(config, *balls), test, []) for n, balls in enumerate(fits)]
+        bags, test, learner = self.train.load(), self.test.load(), BatchLearner(self.config)
+        for index, label in labels.items():
+            if learner.needs(label):
+                learner.learn(bags[index], label)
+        return [self._tested(condition, n, learner.classifier(self._seed(n)), test, []) for n in range(runs)]
 
     def _seed(self, number: int) -> int:
         return (self.config.seed + number) % 2**31

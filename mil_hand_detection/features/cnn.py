@@ -2,10 +2,11 @@
 
 import cv2
 import numpy as np
-import onnxruntime
 
+from mil_hand_detection.config import Config
 from mil_hand_detection.data import Floats, Image
-from mil_hand_detection.features.extractor import Extractor
+from mil_hand_detection.features.extractor import Augmentation, Extractor
+from mil_hand_detection.features.weights import prepared_graph
 
 STRIDE = 16
 """Pixels between cells. The receptive field of the first cell is centred on the first pixel."""
@@ -26,14 +27,19 @@ def pack(image: Image) -> Image:
 
 
 class CnnExtractor(Extractor):
-    """One descriptor a cell, row by row. `graph` comes from `weights.prepared_graph`."""
+    """One descriptor a cell, row by row."""
 
     length = 256
+    augmentation = Augmentation(noise=0.5, mixing=1.2)
+    """Cells lie farther apart than keypoints' descriptors do, and take in more background."""
 
-    def __init__(self, graph: bytes) -> None:
+    def __init__(self, config: Config) -> None:
+        import onnxruntime
+
+        super().__init__(config)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # The caller's thread does the work, so there is no pool to spin.
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(prepared_graph(config.weights), options, ["CPUExecutionProvider"])
         self.fingerprint = self._session.get_modelmeta().custom_metadata_map["fingerprint"]
 
     def describe(self, image: Image) -> tuple[Floats, Floats]:

@@ -14,13 +14,9 @@ class SurfExtractor(Extractor):
     length = 64
     fingerprint = "surf"
 
-    def __init__(self, max_points: int) -> None:
-        self._max_points = max_points
-
     def describe(self, image: Image) -> tuple[Floats, Floats]:
-        descriptors, points = _core.surf(
-            np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), np.uint8), self._max_points
-        )
+        grey = np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), np.uint8)
+        descriptors, points = _core.surf(grey, self.config.max_points)
         return descriptors, points[:, :2]
 
 
@@ -30,16 +26,13 @@ class SiftExtractor(Extractor):
     length = 128
     fingerprint = "sift"
 
-    def __init__(self, max_points: int) -> None:
-        self._max_points = max_points
-
     def describe(self, image: Image) -> tuple[Floats, Floats]:
-        points, found = cv2.SIFT.create(self._max_points).detectAndCompute(image, None)
+        points, found = cv2.SIFT.create(self.config.max_points).detectAndCompute(image, None)
         if not points:
             return np.empty((0, self.length), np.float32), np.empty((0, 2), np.float32)
         # OpenCV keeps every tie for last place, and its order varies with its threads.
         keys = np.array([(*point.pt, point.angle, point.size, -point.response) for point in points], np.float32)
-        strongest = np.lexsort(keys.T)[: self._max_points]
+        strongest = np.lexsort(keys.T)[: self.config.max_points]
         descriptors = np.asarray(found, np.float32)[strongest]
         lengths = np.linalg.norm(descriptors, axis=1, keepdims=True)
         return descriptors / np.maximum(lengths, 1), keys[strongest, :2]  # SIFT's values are whole numbers.

@@ -8,13 +8,10 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from mil_hand_detection import _core
 from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Bag, Floats
 from mil_hand_detection.errors import InputError
-
-FIRING = 0.1
-"""With soft votes, an instance fires above this probability, or above half the bag's highest if that is less."""
+from mil_hand_detection.learning.votes import VOTES, depths
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ class Response:
 class Classifier:
     """k balls: `centres` (k x d), Euclidean `radii` and vote weights `alphas`.
 
-    `threshold` is the learner's own cut for soft votes. `fingerprint` is that of the bags it learned from.
+    `threshold` is the learner's own cut. `fingerprint` is that of the bags it learned from.
     """
 
     config: Config
@@ -54,24 +51,10 @@ class Classifier:
 
     def respond(self, bag: Bag) -> Response:
         bag.check(self.fingerprint)
-        depth = self.radii[:, None] ** 2 - _core.squared_distances(self.centres, bag.descriptors)
-        score, weights = self._soft(depth) if self.config.votes == "soft" else self._hard(depth >= 0)
+        depth = depths(self.centres, self.radii, bag.descriptors)
+        score, weights = VOTES[self.config.votes](self.alphas, depth, self.threshold)
         firing = weights > 0
         return Response(score, bag.positions[firing], weights[firing].astype(np.float32))
-
-    def _hard(self, inside: np.typing.NDArray[np.bool_]) -> tuple[float, Floats]:
-        """Table I: each ball votes for the bag if it holds any instance, and against it otherwise."""
-        margin = self.alphas @ (2 * inside.any(axis=1) - 1) / np.abs(self.alphas).sum()
-        return float(np.clip(1 + margin, 0, 2)) / 2, np.maximum(self.alphas, 0) @ inside
-
-    def _soft(self, depth: Floats) -> tuple[float, Floats]:
-        """Each ball votes on each instance, by how deep inside it lies; the best few instances score the bag."""
-        log_odds = _core.SoftBoost.PRIOR + self.alphas @ np.maximum(depth, 0)
-        if not len(log_odds):
-            return 0.0, log_odds
-        best = np.sort(log_odds)[-_core.SoftBoost.SCORED :].mean(dtype=float)
-        chances = _logistic(log_odds)
-        return float(_logistic(best - self.threshold)), chances - min(FIRING, chances.max() / 2)
 
     def to_bytes(self) -> bytes:
         facts = {"config": asdict(self.config), "threshold": self.threshold, "fingerprint": self.fingerprint}
@@ -88,7 +71,3 @@ class Classifier:
             return cls(config, centres, radii, alphas, float(facts["threshold"]), str(facts["fingerprint"]))
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
             raise InputError(f"not a classifier: {error}") from error
-
-
-def _logistic(log_odds: Floats | float) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))

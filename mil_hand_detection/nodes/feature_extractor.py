@@ -8,7 +8,7 @@ from mil_hand_detection.errors import InputError
 from mil_hand_detection.features import create_extractor
 from mil_hand_detection.nodes.runtime.stage import Stage
 from mil_hand_detection.nodes.transport.camera import Camera
-from mil_hand_detection.nodes.transport.messages import BROKEN, from_bag
+from mil_hand_detection.nodes.transport.messages import from_bag
 from mil_hand_detection.nodes.transport.model_topic import ModelTopic
 from mil_hand_detection.nodes.transport.topics import delivers
 from mil_hand_detection.recordings.images import decode_message
@@ -44,7 +44,7 @@ class FeatureExtractor(Stage):
             bag = self._extractor(decode_message(message, stamp, self.config.working_size))
         except InputError as error:
             self.refuse(error)
-            self.finished(stamp, BROKEN)
+            self.finished(stamp, msg.Progress.BROKEN)
             return
         self._features.publish(from_bag(bag, message.header.frame_id, self.config.feature_signature))
         self.counts["frames"] += 1

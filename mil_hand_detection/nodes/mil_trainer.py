@@ -5,7 +5,6 @@ import time
 from array import array
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from std_msgs.msg import Header
@@ -13,16 +12,19 @@ from std_srvs.srv import SetBool, Trigger
 
 from mil_hand_detection import msg, srv
 from mil_hand_detection.config.nodes import NodeOptions
-from mil_hand_detection.data import SECOND, Label
+from mil_hand_detection.data import SECOND, Bag, Label
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.learning.model_store import ModelStore
+from mil_hand_detection.learning.pairing import Pairing
 from mil_hand_detection.nodes.runtime.stage import Stage
-from mil_hand_detection.nodes.transport.messages import LABEL_QUEUE, LABELS, LATCHED, to_bag, to_label
+from mil_hand_detection.nodes.transport.messages import LABEL_QUEUE, LATCHED, to_bag, to_label
 from mil_hand_detection.nodes.transport.topics import Drops, Info
 from mil_hand_detection.recordings.stamps import header_stamp
 
 SAVE_QUEUE = 100
 """Bags that may wait at least, so that none is dropped while the model is being saved."""
+STRAYS = 20
+"""So many labels in a row that meet no frame are a fault. Fewer may be those of dropped frames."""
 
 
 class MilTrainer(Stage):
@@ -37,8 +39,9 @@ class MilTrainer(Stage):
         self._held: deque[tuple[int, int, Label]] = deque(maxlen=64)
         """Labels that came with no stamp, each with when it began and when it ends."""
         self._drops = Drops(self.counts)
-        self._labels, self._learned_before = 0, self._store.learned
-        """Sure labels received, and the frames learned before them, since the start or the last service call."""
+        self._pairing: Pairing[Bag] = Pairing()
+        self._strays = 0
+        """Sure labels in a row that have met no frame."""
         self._heard, self._fingerprint = -math.inf, ""
 
         self._model = self.create_publisher(msg.Model, "model", LATCHED)
@@ -67,9 +70,9 @@ class MilTrainer(Stage):
             return "learning is switched off; set_learning switches it on"
         if time.monotonic() - self._heard > 2:
             return f"no features are arriving on {self._features.topic_name}"
-        if not self._labels and not self._store.learned:
-            return "no frame has been labelled present or absent; the self_labeller's report says why"
-        if self._labels > 2 and self._store.learned == self._learned_before:
+        if not (self._strays or trainer.learned):
+            return "no label has taught it anything yet; the self_labeller's report says why"
+        if self._strays > STRAYS:
             return "the labels' stamps match no frame; copy the image's header, or leave the stamp at zero"
         if not trainer.trained:
             return "the model is not trained yet: it needs more frames with the target, or without it"
@@ -80,7 +83,7 @@ class MilTrainer(Stage):
         return {
             "positives": trainer.positives,
             "negatives": trainer.negatives,
-            "unmatched_labels": trainer.unmatched,
+            "unmatched_labels": self._pairing.unmatched,
             "running_error": "unknown" if trainer.running_error is None else f"{trainer.running_error:.3f}",
             "learning": self._learning,
             "model_path": self._store.path,
@@ -101,10 +104,9 @@ class MilTrainer(Stage):
         try:
             if self._learning:
                 bag = to_bag(message, trainer.config)
-                if label := self._held_at(info["received_timestamp"] or time.time_ns()):
-                    trainer.learn(bag, replace(label, stamp=bag.stamp))
-                else:
-                    trainer.add_bag(bag)
+                bag.check(trainer.fingerprint)
+                held = self._held_at(info["received_timestamp"] or time.time_ns())
+                self._train([(bag, held)] if held else self._pairing.add_frame(bag.stamp, bag, bag.nbytes))
             self.counts["frames"] += 1
         except ValueError as error:
             self.refuse(error)
@@ -116,11 +118,16 @@ class MilTrainer(Stage):
             if not label.stamp:
                 self._hold(label, self.options.label_hold, info["received_timestamp"] or time.time_ns())
             elif self._learning:
-                self._labels += label.present is not None
-                self._store.trainer.add_label(label)
+                self._strays += label.present is not None
+                self._train(self._pairing.add_label(label))
         except ValueError as error:
             self.refuse(error)
-        self.finished(header_stamp(message), self.get_fully_qualified_name() + LABELS)
+        self.finished(header_stamp(message), msg.Progress.LABEL)
+
+    def _train(self, pairs: list[tuple[Bag, Label]]) -> None:
+        for bag, label in pairs:
+            self._strays = 0
+            self._store.trainer.learn(bag, label)
 
     def _hold(self, label: Label, seconds: float, start: int) -> None:
         self._held.append((start, start + round(seconds * SECOND), label))
@@ -145,6 +152,7 @@ class MilTrainer(Stage):
 
     def _serve(self, kind: Any, name: str, action: Callable[[Any], str]) -> None:
         def answer(request: Any, response: Any) -> Any:
+            trainer = self._store.trainer
             try:
                 response.success, response.message = True, action(request)
             except (InputError, OSError) as error:
@@ -152,7 +160,8 @@ class MilTrainer(Stage):
                 self.get_logger().error(f"{name}: {error}")
             else:
                 self.get_logger().info(response.message)
-                self._labels, self._learned_before = 0, self._store.learned
+                if self._store.trainer is not trainer:  # Another model must not learn from the frames before it.
+                    self._pairing, self._strays = Pairing(), 0
                 self._publish()
             return response
 

@@ -1,25 +1,19 @@
-"""Training, detection and labelling on a recording: the loops behind the `mil-hand` commands.
-
-reading = Reading(open_recording("train"))
-detector = HandDetector()
-train(detector, reading)
-for step, detection in detect(detector, Reading(open_recording("test"))): ...
-"""
+"""Training, detection and labelling on a recording: the loops behind the `mil-hand` commands."""
 
 import statistics
-from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
-from mil_hand_detection.data import SECOND, Detection, Frame, Label
+from mil_hand_detection.data import SECOND, Detection, Joints, Label
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.labelling import SelfLabeller
+from mil_hand_detection.learning.pairing import Pairing
 from mil_hand_detection.localisation.overlay import draw
 from mil_hand_detection.offline.outputs import keep_unless, writing
 from mil_hand_detection.pipeline import HandDetector
-from mil_hand_detection.reading import Observation, Reading, ordered_map
+from mil_hand_detection.reading import Observation, Reading
 from mil_hand_detection.recordings import Recording
 from mil_hand_detection.recordings.images import decode_message
 from mil_hand_detection.recordings.labels import Truth
@@ -29,8 +23,6 @@ DETECTIONS_HEADER = "stamp,score,present,x,y,frame\n"
 LABELS_HEADER = "stamp,present,frame\n"
 VIDEO_SIDE = 1280
 """An overlay video has the camera's size, or this longer side if that is less."""
-BACKLOG = 24
-"""Labelled frames that may wait for each thread. They come in runs, with seconds of unsure frames between."""
 
 
 def train(detector: HandDetector, reading: Reading, labels: Mapping[int, Truth] | None = None) -> None:
@@ -41,17 +33,15 @@ def train(detector: HandDetector, reading: Reading, labels: Mapping[int, Truth] 
     elif not trainer.trained and len(classes := {truth.present for truth in (labels or {}).values()}) < 2:
         raise InputError(f"nothing can be learned: every label says {'present' if True in classes else 'absent'}")
 
-    before = trainer.positives + trainer.negatives
+    before = trainer.learned
     steps = reading.steps("Learning", detector.config.working_size, joints=self_labelled, only=labels)
-    if labels is None:
-        labelled = ((frame, label) for _, frame, label in self_label(detector.labeller, reading, steps))
-    else:
-        labelled = ((step.frame, Label(step.frame.stamp, labels[step.shot.index].present)) for step in steps)
-    useful = ((frame, label) for frame, label in labelled if trainer.needs(label))
-    lessons = ordered_map(lambda job: (detector.extractor(job[0]), job[1]), useful, reading.workers, BACKLOG)
-    deque(ordered_map(lambda job: trainer.learn(*job), lessons, reading.workers, BACKLOG, serial=True), maxlen=0)
+    with detector.threads(reading.workers):
+        for step in _after_joints(steps, reading, detector.add_joints):
+            given = None if labels is None else Label(step.frame.stamp, labels[step.shot.index].present)
+            detector.learn(step.frame, label=given)
+        detector.finish()
 
-    if not trainer.trained or trainer.positives + trainer.negatives == before:
+    if not trainer.trained or trainer.learned == before:
         counts = f"{trainer.positives} frames show the hand and {trainer.negatives} do not"
         cause = (self_labelled and detector.labeller.problem()) or f"{counts}; more of both kinds are needed"
         raise InputError("; ".join([f"nothing was learned: {cause}", *reading.notes()]))
@@ -63,20 +53,26 @@ def detect(detector: HandDetector, reading: Reading) -> Iterator[tuple[Observati
         yield step, detector.detect(step.frame, step.bag)
 
 
-def self_label(
-    labeller: SelfLabeller, reading: Reading, steps: Iterable[Observation]
-) -> Iterator[tuple[int, Frame, Label]]:
-    """The index, the frame and the label of each of `steps`, which come from `reading`, with joints."""
+def self_label(labeller: SelfLabeller, reading: Reading, steps: Iterable[Observation]) -> Iterator[tuple[int, Label]]:
+    """The labels of `steps`, which come from `reading` with joints, each with its frame's index."""
     require_joints(reading.recording)
-    waiting: deque[tuple[int, Frame]] = deque()
+    pairing: Pairing[int] = Pairing()
+    for step in _after_joints(steps, reading, labeller.add_joints):
+        pairing.add_frame(step.frame.stamp, step.shot.index)
+        yield from chain.from_iterable(map(pairing.add_label, labeller.add_frame(step.frame)))
+    yield from chain.from_iterable(map(pairing.add_label, labeller.flush()))
+
+
+def _after_joints(
+    steps: Iterable[Observation], reading: Reading, add_joints: Callable[[Joints], None]
+) -> Iterator[Observation]:
+    """Each step once the joints before it have been added. Those after the last are added at the end."""
     for step in steps:
         for joints in step.joints:
-            labeller.add_joints(joints)
-        waiting.append((step.shot.index, step.frame))
-        yield from ((*waiting.popleft(), label) for label in labeller.add_frame(step.frame))
+            add_joints(joints)
+        yield step
     for joints in reading.last_joints:
-        labeller.add_joints(joints)
-    yield from ((*waiting.popleft(), label) for label in labeller.flush())
+        add_joints(joints)
 
 
 def require_joints(recording: Recording) -> None:
@@ -93,7 +89,7 @@ def write_labels(labeller: SelfLabeller, reading: Reading, working_size: int, pa
     People correct these tables, so one that this would change is first copied. Returns the copy.
     """
     table = bytearray(LABELS_HEADER.encode())
-    for index, _, label in self_label(labeller, reading, reading.steps("Labelling", working_size, joints=True)):
+    for index, label in self_label(labeller, reading, reading.steps("Labelling", working_size, joints=True)):
         table += f"{format_stamp(label.stamp)},{'' if label.present is None else int(label.present)},{index}\n".encode()
     if not labeller.counts["present"] + labeller.counts["absent"]:
         raise InputError(f"no frame could be labelled: {labeller.problem()}")

@@ -5,12 +5,16 @@ import pytest
 
 from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Frame
-from mil_hand_detection.features import create_extractor
+from mil_hand_detection.features import EXTRACTORS, create_extractor
 
 
 @pytest.fixture(scope="module", params=Config.specs()["features"].choices)
 def extractor(request):
     return create_extractor(Config(features=request.param))
+
+
+def test_the_setting_offers_every_extractor():
+    assert tuple(EXTRACTORS) == Config.specs()["features"].choices
 
 
 def test_a_bag_holds_unit_descriptors_at_places_in_the_image(extractor, picture):

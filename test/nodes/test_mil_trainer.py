@@ -5,7 +5,7 @@ from array import array
 import pytest
 
 from mil_hand_detection import Frame, HandDetector, Label, msg
-from mil_hand_detection.nodes.transport.messages import LATCHED, from_bag, from_label
+from mil_hand_detection.nodes.transport.messages import LABEL_QUEUE, LATCHED, PROGRESS, from_bag, from_label, to_header
 
 pytestmark = pytest.mark.ros
 
@@ -16,7 +16,7 @@ class Feeder:
     def __init__(self, client, trained, scene):
         self.client, self._trained, self._image = client, trained, scene.picture(True)
         self.features = client.node.create_publisher(msg.Features, "/mil_hand/features", 100)
-        self.labels = client.node.create_publisher(msg.Label, "/mil_hand/label", 100)
+        self.labels = client.node.create_publisher(msg.Label, "/mil_hand/label", LABEL_QUEUE)
         self._stamp = 0
 
     def connect(self, subscribers=1):
@@ -92,6 +92,22 @@ def test_nothing_is_learned_while_learning_is_off(start, client, feeder, model, 
     assert not client.call("set_label", present=True).success
     assert client.call("set_learning", data=True).success
     feeder.teach(31)
+
+
+def test_labels_that_come_late_and_in_a_burst_meet_their_frames_at_120_hz(start, client, feeder, model, reported):
+    frames = 600
+    start(["mil_trainer"], model_path=model)
+    feeder.connect()
+    message, stamps = feeder.bag(), [10**9 + index * 10**9 // 120 for index in range(frames)]
+    with client.listening(msg.Progress, PROGRESS) as progress:
+        client.until(lambda: progress, "the trainer")
+        for stamp in stamps:
+            message.header = to_header(stamp, "eye")
+            feeder.features.publish(message)
+            client.until(lambda: any(p.stamp == message.header.stamp for p in progress[-5:]), "the frame")
+    for stamp in [*stamps, *range(1, LABEL_QUEUE - frames)]:
+        feeder.labels.publish(from_label(Label(stamp, stamp in stamps or None), "eye"))
+    assert reported("mil_trainer", lambda report: report["positives"] == str(30 + frames))["unmatched_labels"] == "0"
 
 
 def test_labels_that_match_no_frame_are_explained(start, client, feeder, model):

@@ -7,6 +7,9 @@ from mil_hand_detection import Config, Frame, HandDetector, InputError, Label
 from mil_hand_detection.config.nodes import NodeOptions
 from mil_hand_detection.learning.model_store import ModelStore
 
+LEARNED = 45
+"""Of the 60 frames of the fixture `trained`, 15 show a bare wall and give empty bags."""
+
 
 def learned(path):
     trainer = HandDetector.load(path).trainer
@@ -34,12 +37,12 @@ def test_a_reset_keeps_even_the_unsaved_frames_where_no_later_save_goes(store, t
     kept = named(store.reset())
     assert not store.trainer.trained
     assert not store.unsaved
-    assert learned(model) == 60
+    assert learned(model) == LEARNED
 
     teach()
     store.save()
     again = named(store.reset())
-    assert (learned(kept), learned(again), learned(model)) == (61, 1, 1)
+    assert (learned(kept), learned(again), learned(model)) == (LEARNED + 1, 1, 1)
     store.load(kept.name)
     assert store.trainer.trained
     assert store.unsaved
@@ -47,16 +50,16 @@ def test_a_reset_keeps_even_the_unsaved_frames_where_no_later_save_goes(store, t
 
 def test_loading_the_model_path_keeps_what_was_learned_since_it_was_saved(store, teach):
     teach()
-    assert learned(named(store.load())) == 61
-    assert store.learned == 60
+    assert learned(named(store.load())) == LEARNED + 1
+    assert store.learned == LEARNED
     assert not store.unsaved
 
 
 def test_saving_over_another_model_keeps_it(store, teach, model):
     store.save("sub/other.mil")
     teach()
-    assert learned(named(store.save("sub/other.mil"))) == 60
-    assert learned(model.parent / "sub/other.mil") == 61
+    assert learned(named(store.save("sub/other.mil"))) == LEARNED
+    assert learned(model.parent / "sub/other.mil") == LEARNED + 1
     assert store.unsaved
 
 
@@ -104,7 +107,7 @@ def test_the_last_save_goes_beside_a_file_that_cannot_be_replaced(store, teach, 
     model.write_text("my notes")
     with pytest.raises(InputError, match="not a mil-hand model") as error:
         store.close()
-    assert learned(named(str(error.value))) == 61
+    assert learned(named(str(error.value))) == LEARNED + 1
     assert model.read_text() == "my notes"
 
 

@@ -1,8 +1,7 @@
 import pytest
-from std_msgs.msg import Header
 
 from mil_hand_detection import HandDetector, msg
-from mil_hand_detection.nodes.transport.messages import LABELS, PROGRESS, READY
+from mil_hand_detection.nodes.transport.messages import PROGRESS
 
 pytestmark = pytest.mark.ros
 
@@ -24,21 +23,29 @@ def test_a_person_teaches_two_targets_on_one_extractor(start, client, camera, sc
     for namespace in ("/mil_hand", "/mil_object"):
         assert not camera.detection(scene.picture(True, True), namespace).present
 
+    def said(kind):
+        return any((p.node, p.kind) == ("/mil_object/mil_trainer", kind) for p in progress)
+
     def say(shown):
         progress.clear()
         labels.publish(msg.Label(present=shown[1]))
-        client.until(lambda: any(p.frame_id == f"/mil_object/mil_trainer{LABELS}" for p in progress), "the label")
+        client.until(lambda: said(msg.Progress.LABEL), "the label")
         assert client.call("set_label", present=shown[0]).success
 
-    with client.listening(msg.Features, "/mil_hand/features") as bags, client.listening(Header, PROGRESS) as progress:
-        client.until(lambda: any(p.frame_id == f"/mil_object/mil_trainer{READY}" for p in progress), "the trainer")
+    with (
+        client.listening(msg.Features, "/mil_hand/features") as bags,
+        client.listening(msg.Progress, PROGRESS) as progress,
+    ):
+        client.until(lambda: said(msg.Progress.READY), "the trainer")
         camera.show_until(scene.picture(), lambda: bags, "features")
         for index in range(41):
             client.until(lambda: bags[-1].header == camera.last, "the frame's features")
             say(shown := (index % 2 == 0, index % 4 < 2))
             camera.show(scene.picture(*shown))
         client.until(lambda: bags[-1].header == camera.last, "the frame's features")
-    labels.publish(msg.Label(unsure=True))
+        progress.clear()
+        labels.publish(msg.Label(unsure=True))
+        client.until(lambda: said(msg.Progress.LABEL), "the last label")
     assert client.call("set_label", seconds=0.01).success
     client.wait(lambda: False, 0.02)
 
@@ -52,4 +59,4 @@ def test_a_person_teaches_two_targets_on_one_extractor(start, client, camera, sc
     first.stop(), second.stop()
     for name in ("first.mil", "second.mil"):
         trainer = HandDetector.load(tmp_path / name).trainer
-        assert 38 <= trainer.positives + trainer.negatives <= 44
+        assert (trainer.positives, trainer.negatives) == (21, 10)  # Ten more show the bare wall: empty bags.

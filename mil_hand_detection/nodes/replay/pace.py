@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.node import Node
-from std_msgs.msg import Header
 
+from mil_hand_detection import msg
 from mil_hand_detection.data import SECOND
-from mil_hand_detection.nodes.transport.messages import BROKEN, LABELS, PROGRESS, READY
+from mil_hand_detection.nodes.transport.messages import PROGRESS
 from mil_hand_detection.nodes.transport.topics import publishing_nodes
 
 Wait = Callable[[Callable[[], Any], float], Any]
@@ -28,9 +28,11 @@ class Pace:
         self._node, self._wait = node, wait
         self._behind: dict[str, deque[int]] = {}
         """For each node that is ready, the frames that it has not finished."""
-        self._last: dict[str, int] = {}
+        self._discovered: dict[str, int] = {}
+        self._last: dict[tuple[str, int], int] = {}
+        """The latest stamp from each node, of each kind."""
         self._idle: Counter[str] = Counter()
-        self._subscription = node.create_subscription(Header, PROGRESS, self._take, 1024)
+        self._subscription = node.create_subscription(msg.Progress, PROGRESS, self._take, 1024)
         self.broken = 0
 
     def close(self) -> None:
@@ -43,7 +45,7 @@ class Pace:
     def all_ready(self) -> bool:
         """Whether each node has said that it is ready, and has discovered the others."""
         nodes = self.nodes()
-        return all(self._last.get(name + READY, 0) >= len(nodes) for name in nodes)
+        return all(self._discovered.get(name, 0) >= len(nodes) for name in nodes)
 
     def expect(self, stamp: int) -> None:
         for frames in self._behind.values():
@@ -59,10 +61,12 @@ class Pace:
     def wait_for_labels(self) -> bool:
         """Until each trainer that has a self-labeller has had the label of its last frame."""
 
+        def late(trainer: str) -> bool:
+            return self._last.get((trainer, msg.Progress.FRAME)) != self._last.get((trainer, msg.Progress.LABEL))
+
         def waiting() -> set[str]:
             trainers = {name: name.removesuffix("self_labeller") + "mil_trainer" for name in self._behind}
-            late = {pair for pair in trainers.items() if self._last.get(pair[1]) != self._last.get(pair[1] + LABELS)}
-            return {name for pair in late if pair[1] in self._behind for name in pair}
+            return {name for pair in trainers.items() if pair[1] in self._behind and late(pair[1]) for name in pair}
 
         return not self._outwait(waiting)
 
@@ -75,19 +79,20 @@ class Pace:
                 break
         return slow()
 
-    def _take(self, message: Header) -> None:
-        name, stamp = message.frame_id, message.stamp.sec * SECOND + message.stamp.nanosec
-        self._last[name] = stamp
-        if name.endswith(READY):
-            self._behind.setdefault(name := name.removesuffix(READY), deque())
+    def _take(self, message: Any) -> None:
+        name, kind, stamp = message.node, message.kind, message.stamp.sec * SECOND + message.stamp.nanosec
+        self._last[name, kind] = stamp
+        if kind == msg.Progress.READY:
+            self._discovered[name] = message.discovered
+            self._behind.setdefault(name, deque())
             self._idle[name] += 1
             return
         self._idle.clear()
-        if name == BROKEN:
+        if kind == msg.Progress.BROKEN:
             self.broken += 1
             for frames in self._behind.values():
                 if stamp in frames:
                     frames.remove(stamp)
-        elif stamp in (frames := self._behind.get(name, deque())):
+        elif kind == msg.Progress.FRAME and stamp in (frames := self._behind.get(name, deque())):
             while frames.popleft() != stamp:
                 pass

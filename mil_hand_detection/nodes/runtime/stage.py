@@ -10,13 +10,14 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from std_msgs.msg import Header
 
+from mil_hand_detection import msg
 from mil_hand_detection.config.detector import PRESET, PRESETS, Config
 from mil_hand_detection.config.nodes import NodeOptions
 from mil_hand_detection.learning.model_file import load_model
 from mil_hand_detection.learning.trainer import Trainer
 from mil_hand_detection.nodes import NAMESPACE
 from mil_hand_detection.nodes.runtime.parameters import declare, declare_one, given
-from mil_hand_detection.nodes.transport.messages import PROGRESS, READY, to_header
+from mil_hand_detection.nodes.transport.messages import PROGRESS, to_time
 from mil_hand_detection.nodes.transport.topics import publishing_nodes
 
 TICK = 0.2
@@ -47,7 +48,7 @@ class Stage(Node):
         self._said, self._problem, self._since = "", "", 0.0
         self._reported = (time.monotonic(), 0)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self._progress = self.create_publisher(Header, PROGRESS, 256)
+        self._progress = self.create_publisher(msg.Progress, PROGRESS, 256)
         self.every(TICK, self._tick)
         self.every(1.0, self._report)
 
@@ -79,9 +80,10 @@ class Stage(Node):
         self._fault = (text, time.monotonic())
         self.get_logger().error(text, throttle_duration_sec=PATIENCE)
 
-    def finished(self, stamp: int, name: str | None = None) -> None:
+    def finished(self, stamp: int, kind: int = msg.Progress.FRAME, discovered: int = 0) -> None:
         if self._progress.get_subscription_count():
-            self._progress.publish(to_header(stamp, name or self.get_fully_qualified_name()))
+            name = self.get_fully_qualified_name()
+            self._progress.publish(msg.Progress(kind=kind, node=name, stamp=to_time(stamp), discovered=discovered))
 
     def _resume(self) -> Trainer | None:
         """The model in `model_path`, if there is one. Its settings become the node's."""
@@ -94,7 +96,7 @@ class Stage(Node):
     def _tick(self) -> None:
         self.tick()
         if self._progress.get_subscription_count() and self.ready():
-            self.finished(len(publishing_nodes(self, PROGRESS)), self.get_fully_qualified_name() + READY)
+            self.finished(0, msg.Progress.READY, len(publishing_nodes(self, PROGRESS)))
 
     def _report(self) -> None:
         now = time.monotonic()

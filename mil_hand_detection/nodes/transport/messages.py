@@ -18,16 +18,10 @@ from mil_hand_detection.recordings.images import check_size
 from mil_hand_detection.recordings.stamps import header_stamp
 
 PROGRESS = "/mil_hand_progress"
-"""Paces a replay. Each message is a Header: the stamp of a frame, and in `frame_id` the node that has finished it."""
-READY, LABELS = ":ready", ":labels"
-"""After a node's name. READY: it can take frames, and the stamp is the number of our nodes that it has discovered.
-LABELS: the trainer has had this frame's label."""
-BROKEN = "broken"
-"""In place of a node's name: this frame will go no further."""
-
+"""Paces a replay."""
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-LABEL_QUEUE = 1024
-"""Labels come in bursts, a whole movement at a time."""
+LABEL_QUEUE = 8192
+"""Labels come in bursts. This is over a minute of them at 120 Hz."""
 MAX_INSTANCES = 20_000
 MAX_REGION = 2**16
 
