@@ -16,7 +16,7 @@ from benchmarks.bench import Bench
 from benchmarks.footage import Footage
 from benchmarks.tables import machine
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.offline.demo import SAMPLE
+from mil_hand_detection.evaluation.demo import SAMPLE
 from mil_hand_detection.recordings import open_recording
 
 SECTIONS = {

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from mil_hand_detection import Config, HandDetector, InputError, Label
+from mil_hand_detection.evaluation.demo import SAMPLE
 from mil_hand_detection.evaluation.metrics import Comparison
 from mil_hand_detection.features import create_extractor
-from mil_hand_detection.offline.demo import SAMPLE
 from mil_hand_detection.reading import Reading
 from mil_hand_detection.recordings import open_recording
 from mil_hand_detection.recordings.labels import read_labels

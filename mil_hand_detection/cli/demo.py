@@ -32,19 +32,19 @@ def demo(
     features: options.Features = None,
 ) -> None:
     """Watch a simulated iCub learn its hand with no labels."""
-    from mil_hand_detection.offline.demo import run_demo
+    from mil_hand_detection.evaluation.demo import in_process, run_demo
 
     chosen = options.new_config(options.given_settings(config, preset=preset, features=features, seed=seed))
-    nodes = not offline and not missing_ros()
-    if nodes:
-        way = "Replaying it through the four ROS 2 nodes, on this computer only"
+    if offline or missing_ros():
+        why = "" if offline else "ROS 2 is not installed here. "
+        run, way = in_process, f"{why}Running the offline pipeline in place of the nodes"
     else:
-        way = (
-            "" if offline else "ROS 2 is not installed here. "
-        ) + "Running the offline pipeline in place of the nodes"
+        from mil_hand_detection.nodes.demo import in_nodes
+
+        run, way = in_nodes, "Replaying it through the four ROS 2 nodes, on this computer only"
     print(f"The sample is an iCub babbling in Gazebo: images and joint states, no labels.\n{way}.", flush=True)
 
-    outcome = run_demo(out, chosen, nodes, printing.track)
+    outcome = run_demo(out, chosen, run, printing.track)
 
     print(f"It learned from {outcome.positives} frames that it took to show its hand and {outcome.negatives} without.")
     print(f"\nOn {outcome.test_frames} held-out frames:")

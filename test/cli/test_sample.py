@@ -9,7 +9,7 @@ import cv2
 import pytest
 
 from mil_hand_detection.cli import demo
-from mil_hand_detection.offline.demo import SAMPLE
+from mil_hand_detection.evaluation.demo import SAMPLE
 from mil_hand_detection.recordings import open_recording
 
 

@@ -1,7 +1,7 @@
 """The demo: learn the hand from a sample with no labels, then find it in frames that were held out."""
 
-import tempfile
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -9,15 +9,13 @@ import numpy as np
 
 from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Detection
-from mil_hand_detection.errors import InputError
 from mil_hand_detection.evaluation.metrics import Comparison, Figures
-from mil_hand_detection.features import create_extractor
 from mil_hand_detection.learning.model_file import check_replaceable
 from mil_hand_detection.localisation.overlay import draw
 from mil_hand_detection.offline import loops
 from mil_hand_detection.offline.outputs import begins_with, check_output, make_folder, writing
 from mil_hand_detection.pipeline import HandDetector
-from mil_hand_detection.reading import Reading, Track, untracked
+from mil_hand_detection.reading import Reading, Track
 from mil_hand_detection.recordings import Recording, open_recording
 from mil_hand_detection.recordings.images import decode_message
 from mil_hand_detection.recordings.labels import read_labels
@@ -26,6 +24,9 @@ from mil_hand_detection.recordings.video import is_overlay
 SAMPLE = Path(__file__).parents[1] / "sample"
 FILES = {"video": "demo.mp4", "picture": "demo.jpg", "detections": "demo.csv", "model": "demo.mil"}
 PANELS = 4
+
+Way = Callable[[Config, Recording, Recording, Track], tuple[HandDetector, list[Detection]]]
+"""Learns from the first recording and detects in the second."""
 
 
 @dataclass(frozen=True)
@@ -37,16 +38,21 @@ class Outcome:
     files: dict[str, Path]
 
 
-def run_demo(folder: Path, config: Config, nodes: bool, track: Track = untracked, sample: Path = SAMPLE) -> Outcome:
-    """Through the four ROS 2 nodes if `nodes`. `sample` holds the recordings `train` and `test`, and `truth.csv`."""
-    train, test = open_recording(sample / "train"), open_recording(sample / "test")
+def in_process(config: Config, train: Recording, test: Recording, track: Track) -> tuple[HandDetector, list[Detection]]:
+    detector = HandDetector(config)
+    loops.train(detector, Reading(train, track=track))
+    return detector, [detection for _, detection in loops.detect(detector, Reading(test, track=track))]
+
+
+def run_demo(folder: Path, config: Config, learn_and_detect: Way, track: Track) -> Outcome:
+    train, test = open_recording(SAMPLE / "train"), open_recording(SAMPLE / "test")
     files = {kind: folder / name for kind, name in FILES.items()}
     make_folder(folder)
     check_output(files["video"], [], is_overlay)
     check_output(files["detections"], [], begins_with(loops.DETECTIONS_HEADER))
     check_replaceable(files["model"])
 
-    detector, detections = (_through_nodes if nodes else _offline)(config, train, test, track)
+    detector, detections = learn_and_detect(config, train, test, track)
     detector.save(files["model"])
     steps = Reading(test, track=track).steps("Drawing", config.working_size)
     loops.write_detections(zip(steps, detections, strict=True), test, files["detections"], files["video"])
@@ -54,31 +60,8 @@ def run_demo(folder: Path, config: Config, nodes: bool, track: Track = untracked
     with writing(files["picture"]) as picture:
         picture.write(_picture(test, found, config.working_size))
 
-    figures = Comparison.of(found.items(), read_labels(sample / "truth.csv", test)).figures()
+    figures = Comparison.of(found.items(), read_labels(SAMPLE / "truth.csv", test)).figures()
     return Outcome(detector.trainer.positives, detector.trainer.negatives, len(found), figures, files)
-
-
-def _offline(config: Config, train: Recording, test: Recording, track: Track) -> tuple[HandDetector, list[Detection]]:
-    detector = HandDetector(config)
-    loops.train(detector, Reading(train, track=track))
-    return detector, [detection for _, detection in loops.detect(detector, Reading(test, track=track))]
-
-
-def _through_nodes(
-    config: Config, train: Recording, test: Recording, track: Track
-) -> tuple[HandDetector, list[Detection]]:
-    from mil_hand_detection.nodes.client import private_graph
-
-    create_extractor(config)  # Fetches the weights, or says how to, before a node needs them.
-    with tempfile.TemporaryDirectory(prefix="mil-hand-") as folder:
-        model = Path(folder, "demo.mil")
-        with private_graph({**asdict(config), "model_path": str(model)}, log=Path(folder, "nodes.log")) as client:
-            client.learn(train, lambda shots: track(shots, "Learning", train.frame_count))
-            client.call("set_learning", data=False)
-            detections = client.detect(test, lambda shots: track(shots, "Detecting", test.frame_count))
-            if not (saved := client.call("save_model")).success:
-                raise InputError(f"the trainer saved no model: {saved.message}")
-        return HandDetector.load(model), detections
 
 
 def _picture(test: Recording, found: dict[int, Detection], side: int) -> bytes:
