@@ -31,6 +31,7 @@ foreach(target ${imported})
 endforeach()
 
 install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+install(FILES resource/${PROJECT_NAME} DESTINATION share/ament_index/resource_index/packages)
 
 # Each command of pyproject.toml goes in bin/, and where `ros2 run` looks for it.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pyproject.toml)
@@ -65,6 +66,12 @@ if(NOT BUILT_BY_PIP)
   install(
     DIRECTORY ${PROJECT_NAME} DESTINATION "${PYTHON_INSTALL_DIR}"
     PATTERN __pycache__ EXCLUDE PATTERN "*.so" EXCLUDE PATTERN msg EXCLUDE PATTERN srv EXCLUDE)
+endif()
+
+if(BUILD_TESTING)
+  # Not from the source folder, whose package would hide the installed one. test/launch runs launch_testing.
+  find_package(ament_cmake_pytest REQUIRED)
+  ament_add_pytest_test(pytest test TIMEOUT 3600 WORKING_DIRECTORY "${PROJECT_BINARY_DIR}")
 endif()
 
 ament_package()

@@ -46,6 +46,7 @@
   <exec_depend>python3-sklearn</exec_depend>
   <exec_depend>python3-typer</exec_depend>
 
+  <test_depend>ament_cmake_pytest</test_depend>
   <test_depend>launch_testing</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-psutil</test_depend>

@@ -5,10 +5,12 @@ from mil_hand_detection.nodes.runtime.launching import describe, model_file, nod
 
 
 def actions(arguments):
-    if not (model := model_file(arguments)) or not model.exists():
-        raise InputError(f"there is no model {model}" if model else "give a trained model with model:=FILE")
-    return nodes(arguments, ["feature_extractor", "hand_localiser"], model)
+    if not (model := model_file(arguments)).exists():
+        raise InputError(f"there is no model {model}; give a trained one with model:=FILE")
+    return nodes(arguments, ["feature_extractor", "hand_localiser"])
 
 
 def generate_launch_description():
-    return describe(actions, model=("", "A trained model. It is never written."))
+    return describe(
+        actions, model=("", "A trained model. It is never written. By default the one that live.launch.py saves.")
+    )

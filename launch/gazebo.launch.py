@@ -1,22 +1,20 @@
 """The iCub babbles in Gazebo and learns its hand: ros2 launch mil_hand_detection gazebo.launch.py"""
 
-from mil_hand_detection.nodes.runtime.launching import describe, model_file
+from mil_hand_detection.nodes.runtime.launching import describe
 from mil_hand_detection.nodes.runtime.robot_launching import robot_graph
 from mil_hand_detection.robots.graphs import SIMULATED_NODES, simulated
 from mil_hand_detection.robots.icub import CAMERA_FRAME
 
 
 def actions(arguments):
-    given = {name: arguments[name] for name in ("room", "arm", "hand")}
+    given = {name: arguments[name] for name in ("room", "arm", "hand", "gui")}
     given |= {"seed": arguments["seed"] and int(arguments["seed"])}
-    given |= {"gui": arguments["gui"] and arguments["gui"].lower() == "true"}
-    return robot_graph(arguments, SIMULATED_NODES, simulated, given, model_file(arguments))
+    return robot_graph(arguments, SIMULATED_NODES, simulated, given)
 
 
 def generate_launch_description():
     return describe(
         actions,
-        model=("", "The model file, resumed if it exists. By default a new one in ~/.ros/mil_hand."),
         room=("", "cluttered (the default) or plain."),
         arm=("", "right (the default) or left."),
         hand=("", "The side of the hand in view: back (the default) or varied."),

@@ -5,7 +5,7 @@ Nothing moves until `ros2 service call /mil_hand/set_babbling std_srvs/srv/SetBo
 
 from pathlib import Path
 
-from mil_hand_detection.nodes.runtime.launching import describe, lasting_model
+from mil_hand_detection.nodes.runtime.launching import describe
 from mil_hand_detection.nodes.runtime.robot_launching import robot_graph
 from mil_hand_detection.robots.graphs import HARDWARE_NODES, hardware
 from mil_hand_detection.robots.icub import CAMERA_FRAME
@@ -13,13 +13,12 @@ from mil_hand_detection.robots.icub import CAMERA_FRAME
 
 def actions(arguments):
     given = {name: arguments[name] for name in ("arm", "hand")}
-    return robot_graph(arguments, HARDWARE_NODES, hardware, given, lasting_model(arguments))
+    return robot_graph(arguments, HARDWARE_NODES, hardware, given)
 
 
 def generate_launch_description():
     return describe(
         actions,
-        model=("", "The model file, resumed if it exists. By default ~/.ros/mil_hand/NAMESPACE.mil."),
         config=(str(Path(__file__).parents[1] / "config" / "icub.yaml"), "The robot's ports and limits."),
         arm=("", "right (the default) or left."),
         hand=("", "The side of the hand in view: back (the default) or varied."),

@@ -4,7 +4,7 @@ from launch.actions import ExecuteProcess, Shutdown
 from launch_ros.substitutions import ExecutableInPackage
 
 from mil_hand_detection.nodes import NODES
-from mil_hand_detection.nodes.runtime.launching import PACKAGE, describe, new_model, nodes
+from mil_hand_detection.nodes.runtime.launching import PACKAGE, describe, nodes
 
 
 def actions(arguments):
@@ -19,7 +19,7 @@ def actions(arguments):
         on_exit=Shutdown(reason="the recording has ended"),
     )
     # The player chooses among the recording's topics, and publishes nothing else.
-    return [*nodes({**arguments, "joint_topic": ""}, NODES, new_model(arguments)), player]
+    return [*nodes({**arguments, "joint_topic": ""}, NODES), player]
 
 
 def generate_launch_description():
@@ -27,6 +27,5 @@ def generate_launch_description():
         actions,
         recording=(None, "A bag, a yarpdatadumper folder, a video or a folder of images."),
         rate=("1", "Times the recording's own speed; 0 is as fast as the nodes go."),
-        model=("", "The model file, resumed if it exists. By default a new one in ~/.ros/mil_hand."),
         use_sim_time=("true", "Take the time from the recording's /clock."),
     )

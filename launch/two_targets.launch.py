@@ -1,30 +1,32 @@
 """The hand and a second target on one feature extractor: ros2 launch mil_hand_detection two_targets.launch.py"""
 
+from mil_hand_detection.config.nodes import model_path
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.nodes import NODES
-from mil_hand_detection.nodes.runtime.launching import describe, lasting_model, nodes
+from mil_hand_detection.nodes.runtime.launching import describe, given, model_file, nodes
 
 
 def actions(arguments):
-    first = lasting_model(arguments)
-    beside = first.with_name(arguments["second_namespace"].strip("/").replace("/", "_") + ".mil")
+    first = model_file(arguments)
+    beside = model_path(
+        given(arguments) | {"model_path": "", "model_folder": first.parent}, arguments["second_namespace"]
+    )
     second = {
         **arguments,
         "namespace": arguments["second_namespace"],
         "arm_joints": arguments["second_arm_joints"],
         "model": arguments["second_model"] or str(beside),
     }
-    if lasting_model(second) == first or second["namespace"].strip("/") == arguments["namespace"].strip("/"):
+    if model_file(second) == first or second["namespace"].strip("/") == arguments["namespace"].strip("/"):
         raise InputError("the second target needs its own namespace and its own model file")
     names = ["mil_trainer", "hand_localiser", *(["self_labeller"] if second["arm_joints"] else [])]
     features = "/" + f"{arguments['namespace'].strip('/')}/features".lstrip("/")
-    return nodes(arguments, NODES, first) + nodes(second, names, lasting_model(second), features=features)
+    return nodes(arguments, NODES) + nodes(second, names, features=features)
 
 
 def generate_launch_description():
     return describe(
         actions,
-        model=("", "The hand's model file, resumed if it exists. By default ~/.ros/mil_hand/NAMESPACE.mil."),
         second_namespace=("/mil_object", "Namespace of the second target."),
         second_model=("", "Its model file. By default SECOND_NAMESPACE.mil, beside the first."),
         second_arm_joints=("", "If it is the other hand, the joints that move it. Empty: a person labels it."),

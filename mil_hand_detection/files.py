@@ -1,6 +1,7 @@
 """Replaces a file so that a crash or a full disk leaves either the old contents or the new."""
 
 import fcntl
+import itertools
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -30,6 +31,19 @@ def replacing(path: Path, like: Path) -> Iterator[BinaryIO]:
         os.fsync(folder)
     finally:
         os.close(folder)
+
+
+def keep_copy(path: Path, content: bytes) -> Path:
+    """Put `content` in `NAME.previous-N` beside `path`, unless such a copy holds it. Copies are never replaced."""
+    for number in itertools.count(1):
+        copy = path.with_stem(f"{path.stem}.previous-{number}")
+        if not os.path.lexists(copy):
+            with replacing(copy, like=path) as stream:
+                stream.write(content)
+            break
+        if copy.is_file() and not copy.is_symlink() and copy.read_bytes() == content:
+            break
+    return copy
 
 
 def _claim(temporary: Path) -> BinaryIO:

@@ -82,6 +82,12 @@ def test_colcon_on_python_3_12_with_old_libraries(tmp_path):
     environment.install(*environment.run("python", "-c", listing, ROOT / "pyproject.toml").splitlines())
     environment.variables |= dict.fromkeys(("AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH"), str(environment.prefix))
     environment.run("colcon", "build", "--base-paths", environment.clone)
+    environment.install("hypothesis", "psutil", "pytest<9")
+    environment.variables["PYTEST_ADDOPTS"] = "-k 'test_released_models or test_messages'"
+    environment.run("colcon", "test", "--base-paths", environment.clone, "--return-code-on-test-failure")
+    assert (
+        int(re.search(r"Summary: (\d+) tests, 0 errors, 0 failures", environment.run("colcon", "test-result"))[1]) > 2
+    )
     shutil.rmtree(tmp_path / "build")
     environment.check(True, "bash", "-c", 'source install/setup.bash && exec "$@"', "bash")
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from mil_hand_detection.cli import options, printing
+from mil_hand_detection.config import Config
 from mil_hand_detection.nodes import missing_ros
 
 _FIGURES = {
@@ -34,7 +35,7 @@ def demo(
     """Watch a simulated iCub learn its hand with no labels."""
     from mil_hand_detection.evaluation.demo import in_process, run_demo
 
-    chosen = options.new_config(options.given_settings(config, preset=preset, features=features, seed=seed))
+    chosen = Config.among(options.given(config, preset=preset, features=features, seed=seed))
     if offline or missing_ros():
         why = "" if offline else "ROS 2 is not installed here. "
         run, way = in_process, f"{why}Running the offline pipeline in place of the nodes"

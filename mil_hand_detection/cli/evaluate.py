@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from mil_hand_detection.cli import options, printing
+from mil_hand_detection.config import Config
 
 
 def register(app: typer.Typer) -> None:
@@ -39,11 +40,11 @@ def evaluate(
     from mil_hand_detection.recordings import open_recording
     from mil_hand_detection.recordings.labels import read_labels
 
-    settings = options.given_settings(
+    settings = options.given(
         config, preset=preset, features=features, seed=seed, arm_joints=arm_joints, gaze_joints=gaze_joints
     )
-    chosen = options.new_config(settings)
-    image_topic, joint_topic = options.given_topics(config, image_topic, joint_topic)
+    chosen = Config.among(settings)
+    image_topic, joint_topic = options.topics(config, image_topic, joint_topic)
     training = Reading(open_recording(train, image_topic, joint_topic, joints, fps), threads, printing.track)
     testing = Reading(open_recording(test, image_topic, fps=fps), threads, printing.track)
     known = read_labels(truth, testing.recording)

@@ -1,12 +1,13 @@
 """`mil-hand run` and `replay`."""
 
 from contextlib import closing
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from mil_hand_detection.cli import options, printing
+from mil_hand_detection.config import Config
+from mil_hand_detection.config.nodes import model_path
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.nodes import NAMESPACE, NODES, require_ros
 
@@ -22,9 +23,7 @@ def register(app: typer.Typer) -> None:
 
 def run(
     context: typer.Context,
-    model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Resumed if it exists. By default a new one in ~/.ros/mil_hand.")
-    ] = None,
+    model: options.LiveModel = None,
     detect_only: Annotated[bool, typer.Option("--detect-only", help="Only detect, with the model in FILE.")] = False,
     self_labels: Annotated[bool, typer.Option(help="Without them, labels come from set_label or a topic.")] = True,
     namespace: Annotated[str, typer.Option(metavar="NAME", help="Namespace of the nodes.")] = NAMESPACE,
@@ -40,8 +39,7 @@ def run(
     threads: Annotated[int | None, typer.Option(metavar="N", help="OpenCV's threads in each node (1).")] = None,
 ) -> None:
     """Run the four ROS 2 nodes until Ctrl-C. All that follows --ros-args goes to each of them."""
-    from mil_hand_detection.config.file import read_parameters
-    from mil_hand_detection.config.nodes import NodeOptions
+    from mil_hand_detection.learning.trainer import Trainer
     from mil_hand_detection.nodes.runtime.graph import Graph
     from mil_hand_detection.nodes.runtime.process import Stop
     from mil_hand_detection.nodes.transport.names import checked_name
@@ -49,30 +47,21 @@ def run(
     if context.args and context.args[0] != "--ros-args":
         raise typer.BadParameter(f"no such option or argument: {context.args[0]}")
     require_ros()
-    settings = options.given_settings(
-        config, preset=preset, features=features, seed=seed, arm_joints=arm_joints, gaze_joints=gaze_joints
-    )
-    flags: dict[str, Any] = {"image_topic": image_topic, "joint_topic": joint_topic, "threads": threads}
-    flags |= {"model_path": model and str(model.absolute()), "use_sim_time": use_sim_time or None}
-    parameters = (read_parameters(config) if config else {}) | settings
-    parameters |= {name: value for name, value in flags.items() if value is not None}
+    flags: dict[str, Any] = {"model_path": model and model.absolute(), "use_sim_time": use_sim_time or None}
+    flags |= {"image_topic": image_topic, "joint_topic": joint_topic, "threads": threads}
+    flags |= {"arm_joints": arm_joints, "gaze_joints": gaze_joints}
+    given = options.given(config, preset=preset, features=features, seed=seed, **flags)
 
     # Each node would refuse these too, but then the user would read it four times.
-    options.new_config(settings)
     checked_name(namespace.strip("/") or "root", "namespace")
-    node_options = NodeOptions.among(parameters)
-    path = node_options.model_file
-    if path and (detect_only or path.exists()):
-        from mil_hand_detection.learning.model_file import load_model
-
-        load_model(path)[0].resumed(options.changes(settings))
+    if (path := model_path(given, namespace)).exists():
+        Trainer.load(path, Config.own(given))
     elif detect_only:
-        raise InputError("--detect-only needs a trained model: give --model FILE")
+        raise InputError(f"--detect-only needs a trained model, and there is no {path}: give --model FILE")
 
-    parameters["model_path"] = str(node_options.own_or_new_file())  # So that a restarted trainer resumes it.
     left_out = {"self_labeller": detect_only or not self_labels, "mil_trainer": detect_only}
     stop = Stop()
-    with Graph(parameters, [name for name in NODES if not left_out.get(name)], namespace, context.args[1:]) as graph:
+    with Graph(given, [name for name in NODES if not left_out.get(name)], namespace, context.args[1:]) as graph:
         graph.supervise(stop)
 
 

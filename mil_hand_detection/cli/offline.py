@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from mil_hand_detection.cli import options, printing
+from mil_hand_detection.config import Config
 from mil_hand_detection.errors import InputError
 
 
@@ -43,20 +44,17 @@ def train(
 
     if resume and overwrite:
         raise InputError("give --resume or --overwrite, not both")
-    settings = options.given_settings(
+    settings = options.given(
         config, preset=preset, features=features, seed=seed, arm_joints=arm_joints, gaze_joints=gaze_joints
     )
-    source = open_recording(recording, *options.given_topics(config, image_topic, joint_topic), joints, fps)
+    source = open_recording(recording, *options.topics(config, image_topic, joint_topic), joints, fps)
     check_output(model, [*source.files, labels, config], replaceable=True)
     check_replaceable(model)
     if model.exists() and not (resume or overwrite):
         raise InputError(f"{model} exists; give --resume to go on learning or --overwrite to start again")
     given = read_labels(labels, source) if labels else None
 
-    if resume:
-        detector = HandDetector.load(model, **options.changes(settings))
-    else:
-        detector = HandDetector(options.new_config(settings))
+    detector = HandDetector.load(model, **Config.own(settings)) if resume else HandDetector(Config.among(settings))
     reading = Reading(source, threads, printing.track)
     loops.train(detector, reading, given)
     detector.save(model)
@@ -93,8 +91,8 @@ def detect(
 
     if not (csv or video):
         raise InputError("give --csv FILE, --video FILE.mp4 or both")
-    settings = options.given_settings(config, preset=preset, features=features)
-    source = open_recording(recording, options.given_topics(config, image_topic)[0], fps=fps)
+    settings = options.given(config, preset=preset, features=features)
+    source = open_recording(recording, options.topics(config, image_topic)[0], fps=fps)
     inputs = [*source.files, model, config]
     if csv:
         check_output(csv, [*inputs, video], overwrite or begins_with(loops.DETECTIONS_HEADER))
@@ -104,7 +102,7 @@ def detect(
         if video.suffix.lower() != ".mp4":
             raise InputError(f"the video is an MP4 file; name it {video.stem}.mp4")
         check_output(video, inputs, overwrite or is_overlay)
-    detector = HandDetector.load(model, **options.changes(settings))
+    detector = HandDetector.load(model, **Config.own(settings))
 
     reading = Reading(source, threads, printing.track)
     found = loops.write_detections(loops.detect(detector, reading), source, csv, video)
@@ -113,7 +111,9 @@ def detect(
     if not detector.trainer.trained:
         printing.warn([f"{model} has not learned anything yet, so every frame is reported absent"])
     written = " and ".join(str(path) for path in (csv, video) if path)
-    printing.show(printing.reading_facts(reading) | {"Hand": f"present in {found} frames", "Wrote": written})
+    printing.show(
+        printing.reading_facts(reading) | {"Hand": f"present in {found} frames", "Wrote": written}, csv, video
+    )
 
 
 def label(
@@ -137,10 +137,8 @@ def label(
     from mil_hand_detection.reading import Reading
     from mil_hand_detection.recordings import open_recording
 
-    chosen = options.new_config(
-        options.given_settings(config, preset=preset, arm_joints=arm_joints, gaze_joints=gaze_joints)
-    )
-    source = open_recording(recording, *options.given_topics(config, image_topic, joint_topic), joints, fps)
+    chosen = Config.among(options.given(config, preset=preset, arm_joints=arm_joints, gaze_joints=gaze_joints))
+    source = open_recording(recording, *options.topics(config, image_topic, joint_topic), joints, fps)
     check_output(csv, [*source.files, config], overwrite or begins_with(loops.LABELS_HEADER))
 
     labeller, reading = SelfLabeller(chosen), Reading(source, threads, printing.track)
@@ -148,4 +146,4 @@ def label(
 
     kept = f"the earlier table is now {copy}" if copy else None
     printing.warn(filter(None, [*reading.notes(), labeller.problem(), kept]))
-    printing.show(printing.reading_facts(reading) | printing.labeller_facts(labeller) | {"Wrote": csv})
+    printing.show(printing.reading_facts(reading) | printing.labeller_facts(labeller) | {"Wrote": csv}, csv)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from mil_hand_detection.config.detector import PRESET, PRESETS, Config
+from mil_hand_detection.config.detector import PRESETS, Config
 
 RecordingPath = Annotated[
     Path, typer.Argument(metavar="RECORDING", help="A bag, a yarpdatadumper folder, a video or a folder of images.")
@@ -50,36 +50,23 @@ Threads = Annotated[
 LabelTable = Annotated[
     Path | None, typer.Option("--labels", metavar="CSV", help="Labels of the training frames, given by you.")
 ]
+LiveModel = Annotated[
+    Path | None,
+    typer.Option("--model", metavar="FILE", help="Resumed if it exists. By default ~/.ros/mil_hand/NAMESPACE.mil."),
+]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a model file that exists.")]
 OverwriteOutputs = Annotated[
     bool, typer.Option("--overwrite", help="Replace an output even if this command did not write it.")
 ]
 
 
-def given_settings(config: Path | None, **flags: Any) -> dict[str, Any]:
-    """What the user set of `preset` and `Config`: the file's values, and on top of them the flags that were given."""
-    from mil_hand_detection.config.file import read_config
-
-    given = {name: ",".join(value) if isinstance(value, list) else value for name, value in flags.items()}
-    return (read_config(config) if config else {}) | {name: value for name, value in given.items() if value is not None}
+def topics(config: Path | None, image_topic: str | None, joint_topic: list[str] | None = None) -> tuple[Any, Any]:
+    """The image topic and the joint topics, for `open_recording`."""
+    chosen = given(config, image_topic=image_topic, joint_topic=joint_topic)
+    return chosen.get("image_topic"), chosen.get("joint_topic", ())
 
 
-def given_topics(
-    config: Path | None, image_topic: str | None, joint_topic: list[str] | None = None
-) -> tuple[str | None, list[str]]:
-    """The flags, or else the topics that the file gives to the nodes."""
-    from mil_hand_detection.config.file import read_parameters
+def given(config: Path | None, **flags: Any) -> dict[str, Any]:
+    from mil_hand_detection.config.file import gather  # Not at the top: it would slow `--help` down.
 
-    parameters = read_parameters(config) if config else {}
-    return image_topic or parameters.get("image_topic"), joint_topic or list(parameters.get("joint_topic", ()))
-
-
-def new_config(settings: dict[str, Any]) -> Config:
-    values = dict(settings)
-    return Config.create(values.pop("preset", "default"), values)
-
-
-def changes(settings: dict[str, Any]) -> dict[str, Any]:
-    """The settings to lay over a saved model's own, with a preset spelt out."""
-    values = dict(settings)
-    return PRESETS[PRESET.checked("preset", values.pop("preset", "default"))] | values
+    return gather(config, **flags)

@@ -1,8 +1,10 @@
 """Progress bars and summaries. Users' text is printed as it is, never as markup."""
 
+import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -34,10 +36,12 @@ def track(items: Iterable[T], doing: str, total: int | None) -> Iterator[T]:
                 drawn = time.monotonic()
 
 
-def show(facts: Mapping[str, object]) -> None:
+def show(facts: Mapping[str, object], *outputs: Path | None) -> None:
+    """On standard output, unless one of the command's `outputs` went there."""
+    taken = any(path and path.exists() and os.path.samestat(path.stat(), os.fstat(1)) for path in outputs)
     width = max(map(len, facts))
     for name, fact in facts.items():
-        print(f"{name:<{width}}  {fact}")
+        print(f"{name:<{width}}  {fact}", file=sys.stderr if taken else sys.stdout)
 
 
 def warn(notes: Iterable[str]) -> None:

@@ -15,9 +15,6 @@ from mil_hand_detection.nodes import NODES, require_ros
 REPORT_SECONDS = 10
 REPORT = "Learned from {positives} frames with the hand and {negatives} without; running error {running_error}"
 
-Model = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Resumed if it exists. By default a new one in ~/.ros/mil_hand.")
-]
 Room = Annotated[str | None, typer.Option(metavar="cluttered|plain", help="What the robot looks at (cluttered).")]
 Arm = Annotated[str | None, typer.Option(metavar="right|left", help="The arm that moves (right).")]
 Hand = Annotated[str | None, typer.Option(metavar="back|varied", help="The side of the hand in view (back).")]
@@ -30,7 +27,7 @@ def register(app: typer.Typer) -> None:
 
 
 def sim(
-    model: Model = None,
+    model: options.LiveModel = None,
     room: Room = None,
     arm: Arm = None,
     hand: Hand = None,
@@ -48,7 +45,7 @@ def sim(
 
 
 def icub(
-    model: Model = None,
+    model: options.LiveModel = None,
     babble: Annotated[bool, typer.Option("--babble", help="MOVE THE ROBOT. No collisions are checked.")] = False,
     arm: Arm = None,
     hand: Hand = None,
@@ -87,10 +84,7 @@ def record(
 
 
 def _given(config: Path | None = None, model: Path | None = None, **flags: Any) -> dict[str, Any]:
-    from mil_hand_detection.config.file import read_parameters
-
-    flags["model_path"] = model and str(model.absolute())
-    return (read_parameters(config) if config else {}) | {k: value for k, value in flags.items() if value is not None}
+    return options.given(config, model_path=model and model.absolute(), **flags)
 
 
 def _run(parameters: dict[str, Any], robot_nodes: Sequence[str], missing: str | None) -> None:

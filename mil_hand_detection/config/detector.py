@@ -51,15 +51,26 @@ class Config(Settings):
     @classmethod
     def create(cls, preset: str = "default", values: Mapping[str, Any] | None = None) -> "Config":
         """A preset with `values` on top."""
-        name = PRESET.checked("preset", preset)
-        return cls().updated({**PRESETS[name], **(values or {})})
+        return cls().updated({"preset": preset, **(values or {})})
+
+    @classmethod
+    def accepted(cls) -> dict[str, Spec]:
+        return {"preset": PRESET, **cls.specs()}
+
+    def updated(self, values: Mapping[str, Any]) -> "Config":
+        """A copy with the preset that `values` name, if any, and the rest of them on top."""
+        rest = dict(values)
+        return super().updated(PRESETS[PRESET.checked("preset", rest.pop("preset", "default"))] | rest)
 
     def resumed(self, values: Mapping[str, Any]) -> "Config":
         """A saved model's settings with `values` on top, which must suit what it has learned."""
         config = self.updated(values)
         for name in MODEL_SETTINGS:
             if (wanted := getattr(config, name)) != (saved := getattr(self, name)):
-                raise InputError(f"the model was trained with {name} {saved}, so it cannot be used with {wanted}")
+                raise InputError(
+                    f"the model was trained with {name} {saved}, so it cannot be used with {wanted}; "
+                    "drop that setting, or name another model file"
+                )
         return config
 
     @property

@@ -1,38 +1,32 @@
 """Reads settings from an ordinary ROS 2 parameters file."""
 
-import difflib
 from collections.abc import Iterator, Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from mil_hand_detection.config.detector import PRESET, Config
-from mil_hand_detection.config.settings import Settings, Spec
+from mil_hand_detection.config.detector import Config
+from mil_hand_detection.config.nodes import NODES, NodeOptions
+from mil_hand_detection.config.robots import BabblingSettings, BridgeSettings, WorldSettings
+from mil_hand_detection.config.settings import Settings, Spec, check_known
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.nodes import NODES
 
-SETTINGS_MODULES = (
-    "mil_hand_detection.config.detector",
-    "mil_hand_detection.config.nodes",
-    "mil_hand_detection.config.robots",
-)
-"""Every module that declares `Settings`. None of them may import rclpy."""
+SETTINGS: tuple[type[Settings], ...] = (Config, NodeOptions, BabblingSettings, WorldSettings, BridgeSettings)
 
+_SPECS = {name: spec for kind in reversed(SETTINGS) for name, spec in kind.accepted().items()}
+_SPECS["use_sim_time"] = Spec(False, "Take the time from /clock.")
 _SECTION = "ros__parameters"
-_SIM_TIME = Spec(False, "Take the time from /clock.")
 _ROS_OWN = ("qos_overrides", "start_type_description_service")
-_YAML_1_1 = {"yes": True, "on": True, "no": False, "off": False}
-"""ROS reads these as booleans too."""
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+"""As ROS reads them."""
 
 
-def settings_classes() -> list[type[Settings]]:
-    """The detector's settings, then those of the nodes and robots."""
-    found = (value for name in SETTINGS_MODULES for value in vars(import_module(name)).values())
-    classes = (v for v in found if isinstance(v, type) and issubclass(v, Settings) and v is not Settings)
-    return list(dict.fromkeys(classes))
+def gather(file: str | Path | None, **flags: Any) -> dict[str, Any]:
+    """All that the user gave, checked: the file's values, and on top those flags that are neither None nor empty."""
+    given = {name: ",".join(v) if isinstance(v, list) else v for name, v in flags.items() if v not in (None, "")}
+    return (read_parameters(Path(file)) if file else {}) | check_parameters(given)
 
 
 def read_parameters(path: Path) -> dict[str, Any]:
@@ -54,12 +48,14 @@ def read_parameters(path: Path) -> dict[str, Any]:
 
 def check_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
     """One node's parameters in their settings' types. A name that none of our nodes knows is an error."""
-    return _merged([("/**", parameters)])
-
-
-def read_config(path: Path) -> dict[str, Any]:
-    """Those of a file's settings that are `preset` or belong to `Config`."""
-    return {name: value for name, value in read_parameters(path).items() if name in ("preset", *Config.specs())}
+    values = {}
+    for name, value in parameters.items():
+        if str(name).partition(".")[0] not in _ROS_OWN:
+            check_known(name, [*_SPECS, *_ROS_OWN])
+            if isinstance(_SPECS[name].default, bool) and isinstance(value, str):
+                value = _BOOLEANS.get(value.lower(), value)
+            values[name] = _SPECS[name].checked(name, value)
+    return values
 
 
 def _sections(content: Any, node: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
@@ -80,35 +76,18 @@ def _sections(content: Any, node: str) -> Iterator[tuple[str, Mapping[str, Any]]
 
 def _merged(sections: list[tuple[str, Mapping[str, Any]]]) -> dict[str, Any]:
     """A node's own value wins over a wildcard's. Two nodes that disagree cannot become one pipeline."""
-    specs = {"preset": PRESET, "use_sim_time": _SIM_TIME}
-    for kind in reversed(settings_classes()):
-        specs |= kind.specs()
-    ours = {"preset", *Config.specs()}
-    only_ours = ours.difference(*(kind.specs() for kind in settings_classes() if kind is not Config))
+    ours = set(Config.accepted())
+    only_ours = ours.difference(*(kind.specs() for kind in SETTINGS if kind is not Config))
     shared: dict[str, Any] = {}
     own: dict[str, Any] = {}
     for node, parameters in sections:
         name = node.rpartition("/")[2]
         if not node.strip("/*"):
-            shared |= _checked(parameters, specs)
+            shared |= check_parameters(parameters)
         elif "*" in name or name in NODES:
-            for key, value in _checked(parameters, specs).items():
+            for key, value in check_parameters(parameters).items():
                 if own.setdefault(key, value) != value and key in ours:
                     raise InputError(f"{key} is {own[key]} for one node and {value} for {node}; give it one value")
-        elif parameters.keys() <= specs.keys() and (meant := sorted(only_ours.intersection(parameters))):
+        elif parameters.keys() <= _SPECS.keys() and (meant := sorted(only_ours.intersection(parameters))):
             raise InputError(f"{meant[0]} is set for {node}, which is none of {', '.join(NODES)}; put it under `/**:`")
     return shared | own
-
-
-def _checked(parameters: Mapping[str, Any], specs: Mapping[str, Spec]) -> dict[str, Any]:
-    values = {}
-    for name, value in parameters.items():
-        if str(name).partition(".")[0] in _ROS_OWN:
-            continue
-        if name not in specs:
-            close = difflib.get_close_matches(str(name).lower(), [*specs, *_ROS_OWN], 1)
-            raise InputError(f"unknown setting {name!r}" + (f"; did you mean {close[0]}?" if close else ""))
-        if isinstance(specs[name].default, bool) and isinstance(value, str):
-            value = _YAML_1_1.get(value.lower(), value)
-        values[name] = specs[name].checked(name, value)
-    return values

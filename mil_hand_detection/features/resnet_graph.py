@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
-from mil_hand_detection.features.cnn import MEAN_COLOUR
+from mil_hand_detection.features.packing import MEAN_COLOUR
 
 Array = NDArray[np.float64]
 
@@ -80,7 +80,7 @@ def _round_kernel(kernel: Array) -> Array:
 
 
 def _for_packed_input(kernel: Array) -> Array:
-    """The 7 x 7 kernel of stride 2 as the 4 x 4 kernel of stride 1 that does the same to `cnn.pack`'s output."""
+    """The 7 x 7 kernel of stride 2 as the 4 x 4 kernel of stride 1 that does the same to `packing.pack`'s output."""
     blocks = np.pad(kernel, [(0, 0), (0, 0), (0, 1), (0, 1)]).reshape(-1, 3, 4, 2, 4, 2)
     return blocks.transpose(0, 5, 1, 3, 2, 4).reshape(-1, 12, 4, 4)
 
@@ -141,7 +141,7 @@ class _Graph:
 
 
 def build_graph(weights: Mapping[str, NDArray[Any]]) -> ModelProto:
-    """From `image`, an h x w picture after `cnn.pack`, to `cells`, 1 x ceil(h / 16) x ceil(w / 16) x 256."""
+    """From `image`, an h x w picture after `packing.pack`, to `cells`, 1 x ceil(h / 16) x ceil(w / 16) x 256."""
     graph = _Graph()
     stem = _Layer.read(weights, "conv1", "bn1", 7)
     kernel = stem.kernel[:, ::-1] / _DEVIATION[:, None, None]

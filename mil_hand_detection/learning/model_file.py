@@ -5,7 +5,6 @@ Reading runs no code from the file, and equal models give equal bytes.
 """
 
 import hashlib
-import itertools
 import json
 import os
 import stat
@@ -21,7 +20,7 @@ from safetensors.numpy import load, save
 
 from mil_hand_detection.config.detector import Config
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.files import replacing
+from mil_hand_detection.files import keep_copy, replacing
 
 State = dict[str, NDArray[Any]]
 AnyPath = str | os.PathLike[str]
@@ -34,7 +33,7 @@ KEY = "mil_hand_detection"
 
 def save_model(path: AnyPath, config: Config, state: Mapping[str, NDArray[Any]]) -> None:
     """Write the model atomically, through a symbolic link if `path` is one. Only a readable model is replaced."""
-    data = _encode(config, state)
+    data = encode(config, state)
     target = Path(os.path.realpath(path))
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -71,27 +70,20 @@ def is_model(path: AnyPath) -> bool:
 
 
 def keep_previous(path: AnyPath) -> Path | None:
-    """Copy `hand.mil` to `hand.previous-1.mil`, or the next free number. `None` if there is no such file.
-
-    Copies are never replaced or removed. If one already holds this model, that one is returned.
-    """
-    path = Path(path)
-    if not path.exists():
+    """Copy the model at `path` to a `.previous-N` file. `None` if there is no such file."""
+    if not os.path.exists(path):
         return None
-    data = _read(path)
-    _decode(data, path)
+    _decode(data := _read(path), path)
+    return keep_model(Path(path), data)
+
+
+def keep_model(path: Path, data: bytes) -> Path:
+    """Write an encoded model as a `.previous-N` file of `path`, where nothing replaces it."""
     try:
-        for number in itertools.count(1):
-            copy = path.with_name(f"{path.stem}.previous-{number}{path.suffix}")
-            if not os.path.lexists(copy):
-                with replacing(copy, like=path) as stream:
-                    stream.write(data)
-                break
-            if copy.is_file() and not copy.is_symlink() and copy.read_bytes() == data:
-                break
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return keep_copy(path, data)
     except OSError as error:
-        raise InputError(f"cannot keep a copy of {path}: {error.strerror}") from error
-    return copy
+        raise InputError(f"cannot save a copy of the model beside {path}: {error.strerror}") from error
 
 
 def _checksum(settings: object, state: State) -> str:
@@ -102,7 +94,7 @@ def _checksum(settings: object, state: State) -> str:
     return digest.hexdigest()
 
 
-def _encode(config: Config, state: Mapping[str, NDArray[Any]]) -> bytes:
+def encode(config: Config, state: Mapping[str, NDArray[Any]]) -> bytes:
     settings, arrays = asdict(config), {name: np.asarray(array, order="C") for name, array in state.items()}
     description = {"version": FORMAT_VERSION, "config": settings, "sha256": _checksum(settings, arrays)}
     data = save(arrays, {KEY: json.dumps(description, sort_keys=True)})

@@ -4,10 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from mil_hand_detection.config.detector import Config
-from mil_hand_detection.config.nodes import NodeOptions
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.learning.model_file import keep_previous, load_model, save_model
+from mil_hand_detection.learning.model_file import encode, keep_model, keep_previous
 from mil_hand_detection.learning.trainer import Trainer
 
 
@@ -19,31 +17,26 @@ def _version(path: Path) -> tuple[int, int] | None:
 class ModelStore:
     """`chosen` are the settings that the user gave, which a loaded model must suit. Failures raise `InputError`."""
 
-    def __init__(self, options: NodeOptions, config: Config, chosen: dict[str, Any], resumed: Trainer | None) -> None:
-        self.folder = options.folder
-        self.path = options.own_or_new_file()
-        self.trainer = resumed or Trainer(config)
+    def __init__(self, path: Path, folder: Path, trainer: Trainer, chosen: dict[str, Any]) -> None:
+        """`trainer` is the model at `path`, if there is one."""
+        self.path, self.folder, self.trainer = path, folder, trainer
         self._chosen = chosen
-        self._saved: int | None = self.learned
+        self._saved: int | None = self.trainer.learned
         """How many frames the model had learned when `path` last held it; `None` if `path` never has."""
-        self._version = _version(self.path) if resumed else None
+        self._version = _version(path)
         """The file at `path` that is ours to replace. Of any other, a copy is kept first."""
 
     @property
-    def learned(self) -> int:
-        return self.trainer.positives + self.trainer.negatives
-
-    @property
     def unsaved(self) -> bool:
-        return self._saved != self.learned
+        return self._saved != self.trainer.learned
 
     def save(self, name: str = "") -> str:
         path = self._inside(name)
         ours = path == self.path and _version(path) == self._version
         kept = None if ours else keep_previous(path)
-        save_model(path, self.trainer.config, self.trainer.state())
+        self.trainer.save(path)
         if path == self.path:
-            self._saved, self._version = self.learned, _version(path)
+            self._saved, self._version = self.trainer.learned, _version(path)
         return f"saved {path}" + (f"; what it held before is in {kept}" if kept else "")
 
     def close(self) -> str:
@@ -51,19 +44,18 @@ class ModelStore:
         try:
             return self.save()
         except InputError as error:
-            save_model(copy := self._unused_name(), self.trainer.config, self.trainer.state())
-            raise InputError(f"{error}; the model is in {copy}") from error
+            raise InputError(f"{error}; the model is in {self._keep()}") from error
 
     def load(self, name: str = "", fingerprint: str = "") -> str:
         """`fingerprint` is that of the features that are arriving, if any are."""
         path = self._inside(name)
-        saved, state = load_model(path)
+        trainer = Trainer.load(path, self._chosen)
+        saved = trainer.config
         if saved.feature_signature != (running := self.trainer.config.feature_signature):
             raise InputError(
                 f"{path} needs {saved.feature_signature} features, but the nodes run {running}; "
                 "start them with it as model_path"
             )
-        trainer = Trainer.from_state(saved.resumed(self._chosen), state)
         if fingerprint and trainer.fingerprint not in ("", fingerprint):
             raise InputError(f"{path} learned from other weights ({saved.weights}) than the extractor runs")
         note = self._replace(trainer)
@@ -79,20 +71,13 @@ class ModelStore:
 
     def _replace(self, trainer: Trainer) -> str:
         """Put the running model in a file that no save will touch, then run `trainer`."""
-        note = ""
-        if self.learned:
-            copy = self._unused_name()
-            save_model(copy, self.trainer.config, self.trainer.state())
-            note = f"; the previous model is in {copy}"
+        note = f"; the previous model is in {self._keep()}" if self.trainer.learned else ""
         self.trainer = trainer
-        self._saved = self.learned
+        self._saved = self.trainer.learned
         return note
 
-    def _unused_name(self) -> Path:
-        number = 1
-        while os.path.lexists(copy := self.folder / f"{self.path.stem}.previous-{number}{self.path.suffix}"):
-            number += 1
-        return copy
+    def _keep(self) -> Path:
+        return keep_model(self.folder / self.path.name, encode(self.trainer.config, self.trainer.state()))
 
     def _inside(self, name: str) -> Path:
         """The file that a service names. Symbolic links are followed before it is judged."""

@@ -2,10 +2,10 @@
 
 from importlib.util import find_spec
 
+from mil_hand_detection.config.nodes import NAMESPACE, NODES
 from mil_hand_detection.errors import InputError
 
-NAMESPACE = "/mil_hand"
-NODES = ("feature_extractor", "self_labeller", "mil_trainer", "hand_localiser")
+__all__ = ["NAMESPACE", "NODES", "missing_ros", "require_ros"]
 
 
 def missing_ros() -> str | None:

@@ -14,6 +14,7 @@ from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import SetBool, Trigger
 
 from mil_hand_detection import msg, srv
+from mil_hand_detection.config.nodes import model_path
 from mil_hand_detection.data import Detection
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.nodes import NAMESPACE, NODES
@@ -129,6 +130,12 @@ class Client:
 def private_graph(
     parameters: Mapping[str, Any] | None = None, nodes: Iterable[str] = NODES, log: Path | None = None
 ) -> Iterator[Client]:
-    """The nodes as processes in a private domain on this host, and a client of theirs."""
+    """The nodes as processes in a private domain on this host, and a client of theirs.
+
+    Without a `model_path` they start empty and save to a new file, so the robot's own model is left alone.
+    """
+    parameters = dict(parameters or {})
+    if not parameters.get("model_path"):
+        parameters["model_path"] = model_path(parameters, f"private_{time.time_ns()}")
     with private_domain(), Graph(parameters, nodes, log=log) as graph, closing(Client(graph)) as client:
         yield client

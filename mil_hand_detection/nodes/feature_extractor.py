@@ -6,15 +6,15 @@ from mil_hand_detection import msg
 from mil_hand_detection.config.detector import Config
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.features import create_extractor
+from mil_hand_detection.nodes.runtime.model_topic import ModelTopic
 from mil_hand_detection.nodes.runtime.stage import Stage
 from mil_hand_detection.nodes.transport.camera import Camera
 from mil_hand_detection.nodes.transport.messages import from_bag
-from mil_hand_detection.nodes.transport.model_topic import ModelTopic
 from mil_hand_detection.nodes.transport.topics import delivers
 from mil_hand_detection.recordings.images import decode_message
 
 
-class FeatureExtractor(Stage):
+class FeatureExtractorNode(Stage):
     """Describes each frame, with the features that the model in its namespace needs."""
 
     def __init__(self) -> None:

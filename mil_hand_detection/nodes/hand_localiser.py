@@ -9,9 +9,9 @@ from geometry_msgs.msg import Point, PointStamped
 from mil_hand_detection import msg
 from mil_hand_detection.config.detector import Config
 from mil_hand_detection.localisation.point import Localiser
+from mil_hand_detection.nodes.runtime.model_topic import ModelTopic
 from mil_hand_detection.nodes.runtime.stage import Stage
 from mil_hand_detection.nodes.transport.messages import from_detection, to_bag
-from mil_hand_detection.nodes.transport.model_topic import ModelTopic
 from mil_hand_detection.nodes.transport.topics import Drops, Info, delivers
 from mil_hand_detection.nodes.transport.views import Views
 from mil_hand_detection.recordings.stamps import header_stamp
@@ -19,7 +19,7 @@ from mil_hand_detection.recordings.stamps import header_stamp
 DETECTION_QUEUE = 256
 
 
-class HandLocaliser(Stage):
+class HandLocaliserNode(Stage):
     """Finds the hand in each frame, with the trainer's newest model or else the one in `model_path`."""
 
     def __init__(self) -> None:
@@ -29,7 +29,7 @@ class HandLocaliser(Stage):
         self.counts["present"] = 0
         self._detections = self.create_publisher(msg.Detection, "detection", DETECTION_QUEUE)
         self._points = self.create_publisher(PointStamped, "hand_point", DETECTION_QUEUE)
-        self._views = Views(self)
+        self._views = Views(self, self.options, self.refuse)
         self._model = ModelTopic(self, self._follow)
         self._features = self.create_subscription(msg.Features, "features", self._detect, self.options.queue_size)
 

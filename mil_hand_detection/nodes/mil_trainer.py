@@ -5,17 +5,20 @@ import time
 from array import array
 from collections import deque
 from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from std_msgs.msg import Header
 from std_srvs.srv import SetBool, Trigger
 
 from mil_hand_detection import msg, srv
-from mil_hand_detection.config.nodes import NodeOptions
+from mil_hand_detection.config.nodes import NodeOptions, model_path
 from mil_hand_detection.data import SECOND, Bag, Label
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.learning.model_store import ModelStore
 from mil_hand_detection.learning.pairing import Pairing
+from mil_hand_detection.learning.trainer import Trainer
 from mil_hand_detection.nodes.runtime.stage import Stage
 from mil_hand_detection.nodes.transport.messages import LABEL_QUEUE, LATCHED, to_bag, to_label
 from mil_hand_detection.nodes.transport.topics import Drops, Info
@@ -27,12 +30,14 @@ STRAYS = 20
 """So many labels in a row that meet no frame are a fault. Fewer may be those of dropped frames."""
 
 
-class MilTrainer(Stage):
+class MilTrainerNode(Stage):
     """Learns from the labelled frames, publishes the strong classifier, and looks after the model's file."""
 
     def __init__(self) -> None:
         super().__init__("mil_trainer")
-        self._store = ModelStore(self.options, self.config, self.chosen, self.resumed)
+        self._store = ModelStore(
+            self.model_file(), self.options.folder, self.resumed or Trainer(self.config), self.chosen
+        )
         self.get_logger().info(f"{'resumed' if self.resumed else 'a new model, to be saved as'} {self._store.path}")
         self.resumed = None
         self._learning = self.options.learning
@@ -57,8 +62,12 @@ class MilTrainer(Stage):
         if self.options.autosave:
             self.every(self.options.autosave, self._autosave)
 
+    def model_file(self) -> Path:
+        given = asdict(self.options) | {"use_sim_time": self.get_parameter("use_sim_time").value}
+        return model_path(given, self.get_namespace())
+
     def tick(self) -> None:
-        if self._published != self._store.learned:
+        if self._published != self._store.trainer.learned:
             self._publish()
 
     def ready(self) -> bool:
@@ -176,7 +185,7 @@ class MilTrainer(Stage):
 
     def _publish(self) -> None:
         trainer = self._store.trainer
-        self._published = self._store.learned
+        self._published = self._store.trainer.learned
         self._model.publish(
             msg.Model(
                 header=Header(stamp=self.get_clock().now().to_msg()),

@@ -4,15 +4,16 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from mil_hand_detection import labelling, msg
+from mil_hand_detection import msg
 from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Label
 from mil_hand_detection.errors import InputError
+from mil_hand_detection.labelling import SelfLabeller
+from mil_hand_detection.nodes.runtime.model_topic import ModelTopic
 from mil_hand_detection.nodes.runtime.stage import Stage
 from mil_hand_detection.nodes.transport.camera import Camera
 from mil_hand_detection.nodes.transport.joints import JointTopics
 from mil_hand_detection.nodes.transport.messages import LABEL_QUEUE, from_label
-from mil_hand_detection.nodes.transport.model_topic import ModelTopic
 from mil_hand_detection.nodes.transport.topics import delivers
 from mil_hand_detection.recordings.images import decode_message
 
@@ -20,12 +21,12 @@ SILENCE = 3.0
 """Seconds without an image after which the frames that still wait are labelled as they are."""
 
 
-class SelfLabeller(Stage):
+class SelfLabellerNode(Stage):
     """Says of each frame, a little later, whether it shows the hand."""
 
     def __init__(self) -> None:
         super().__init__("self_labeller")
-        self._labeller = labelling.SelfLabeller(self.config)
+        self._labeller = SelfLabeller(self.config)
         self._frame_id = ""
         self._waiting = False
         self._labels = self.create_publisher(msg.Label, "label", LABEL_QUEUE)
@@ -52,7 +53,7 @@ class SelfLabeller(Stage):
 
     def _follow(self, config: Config) -> None:
         self._flush()
-        self._labeller = labelling.SelfLabeller(config)
+        self._labeller = SelfLabeller(config)
 
     def _label(self, message: Any, stamp: int) -> None:
         self._take_joints()

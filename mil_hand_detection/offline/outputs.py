@@ -4,12 +4,11 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
-from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.files import replacing
+from mil_hand_detection.files import keep_copy, replacing
 
 
 def check_output(path: Path, inputs: Iterable[Path | None], replaceable: Callable[[Path], bool] | bool) -> None:
@@ -59,11 +58,7 @@ def keep_unless(path: Path, content: bytes) -> Path | None:
     """Copy `a.csv` to `a.previous-1.csv`, or the next free number, unless it is empty or holds `content`."""
     if _is_stream(path) or not path.exists() or (earlier := path.read_bytes()) in (b"", content):
         return None
-    names = (path.with_stem(f"{path.stem}.previous-{number}") for number in count(1))
-    copy = next(name for name in names if not os.path.lexists(name))
-    with writing(copy) as file:
-        file.write(earlier)
-    return copy
+    return keep_copy(path, earlier)
 
 
 def writing(path: Path) -> AbstractContextManager[BinaryIO]:

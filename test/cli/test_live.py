@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from mil_hand_detection import Config, HandDetector
+from mil_hand_detection.nodes.runtime.process import Backoff
 
 FRAMES = 30
 
@@ -22,8 +23,8 @@ def result(*arguments, prelude=""):
 
 
 @contextmanager
-def running(*arguments):
-    with subprocess.Popen(command(*arguments)) as process:
+def running(*arguments, **options):
+    with subprocess.Popen(command(*arguments), **options) as process:
         try:
             yield process
         finally:
@@ -52,7 +53,7 @@ def test_without_ros_it_says_what_is_missing(arguments):
     ("arguments", "message"),
     [
         (["--detect-only"], "give --model"),
-        (["--detect-only", "--model", "none.mil"], "No such file"),
+        (["--detect-only", "--model", "none.mil"], "none.mil: give --model"),
         (["--model", "notes.txt"], "not a mil-hand model"),
         (["--model", "sift.mil", "--features", "surf"], "trained with features sift"),
         (["--modle", "x"], "no such option"),
@@ -96,6 +97,29 @@ def test_run_restarts_a_killed_node_takes_a_whole_replay_and_saves_on_ctrl_c(cli
         run.send_signal(signal.SIGINT)
         assert run.wait(120) == 0
     assert HandDetector.load(model).trainer.positives == FRAMES
+
+
+def test_the_wait_before_a_restart_doubles_until_the_node_has_run_for_a_while():
+    backoff = Backoff()
+    ends = [0, 2, 5, 10, 19, 36, 69, 130, 300]
+    assert [backoff.delay(now) for now in ends] == [1, 2, 4, 8, 16, 32, 60, 60, 1]
+
+
+@pytest.mark.ros
+def test_by_default_a_restarted_trainer_and_the_next_run_go_on_from_the_same_file(client, tmp_path):
+    path, log = tmp_path / "ros_home" / "mil_hand" / "mil_hand.mil", tmp_path / "log"
+    HandDetector(Config(features="sift")).save(path)
+
+    def trainers():
+        return [child for child in psutil.Process(run.pid).children() if "mil_trainer" in child.cmdline()]
+
+    with log.open("w") as errors, running("run", "--no-self-labels", stderr=errors) as run:
+        for starts in (1, 2):
+            client.until(lambda starts=starts: log.read_text().count(f"resumed {path}") == starts, "the trainer")
+            (trainer,) = trainers()
+            trainer.kill()
+            client.until(lambda starts=starts: log.read_text().count("starting it again in") == starts, "the wait")
+    assert "mil_trainer ended with code -9; starting it again in 1 s" in log.read_text()
 
 
 @pytest.mark.ros

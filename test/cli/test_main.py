@@ -19,8 +19,15 @@ def test_bad_input_is_one_line_and_a_failure(process, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
-def test_one_thread_is_one_thread_and_the_table_can_be_piped(process, scene, tmp_path):
+def test_one_thread_is_one_thread(process, scene, tmp_path):
     arguments = "detect", scene / "test", "--model", scene / "model.mil", "--video", tmp_path / "a.mp4", "--threads", 1
-    done = process("-c", AFTERWARDS.format("len(os.listdir('/proc/self/task'))"), *arguments, "--csv", "/dev/stdout")
-    assert done.stdout.startswith("stamp,score")
+    done = process("-c", AFTERWARDS.format("len(os.listdir('/proc/self/task'))"), *arguments)
     assert done.stdout.splitlines()[-1] == "1"
+
+
+def test_a_table_on_standard_output_has_nothing_else_in_it(process, mil_hand, scene, tmp_path):
+    arguments = "detect", scene / "test", "--model", scene / "model.mil", "--csv"
+    assert "present in 15 frames" in mil_hand(*arguments, tmp_path / "a.csv").out
+    done = process("-m", "mil_hand_detection", *arguments, "/dev/stdout")
+    assert done.stdout == (tmp_path / "a.csv").read_text()
+    assert "present in 15 frames" in done.stderr

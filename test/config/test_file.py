@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from mil_hand_detection.config.file import read_config, read_parameters
+from mil_hand_detection.config import Config
+from mil_hand_detection.config.file import gather, read_parameters
 from mil_hand_detection.errors import InputError
 
 
@@ -30,7 +31,7 @@ def file(tmp_path):
     ],
 )
 def test_every_spelling_of_the_same_settings(file, text):
-    assert read_config(file(text)) == {"sigma": 12.0, "arm_joints": ("a*", "b")}
+    assert Config.own(read_parameters(file(text))) == {"sigma": 12.0, "arm_joints": ("a*", "b")}
 
 
 def test_the_nodes_settings_are_checked_and_kept(file):
@@ -57,10 +58,18 @@ def test_the_nodes_settings_are_checked_and_kept(file):
 )
 def test_a_fault_is_named(file, text, cause):
     with pytest.raises(InputError, match=cause):
-        read_config(file(text))
+        read_parameters(file(text))
+
+
+def test_a_flag_wins_over_the_file_then_come_the_preset_the_model_and_the_defaults(file):
+    path = file("preset: paper\nballs: 7\nselectors: 8\nseed: 4\ngaze_joints: [a]\nuse_sim_time: true")
+    given = gather(path, balls=9, seed=0, sigma=None, features="", gaze_joints=[""], use_sim_time="False")
+    config = Config(sigma=3, smoothing=1).updated(Config.own(given))
+    assert (config.balls, config.seed, config.gaze_joints, given["use_sim_time"]) == (9, 0, (), False)
+    assert (config.selectors, config.sigma, config.smoothing, config.history) == (8, 10, 1, Config().history)
 
 
 def test_reading_needs_no_ros(file):
-    code = "import sys, pathlib, mil_hand_detection.config.file as c; c.read_config(pathlib.Path(sys.argv[1]))"
+    code = "import sys, pathlib, mil_hand_detection.config.file as c; c.read_parameters(pathlib.Path(sys.argv[1]))"
     check = f"{code}; print({{'rclpy', 'gz', 'yarp'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check, file("sigma: 3")], text=True) == "set()\n"

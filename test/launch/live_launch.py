@@ -26,7 +26,7 @@ class Running(launch_support.WithClient):
 @launch_testing.post_shutdown_test()
 class Afterwards(unittest.TestCase):
     def test_the_model_is_saved_with_the_arguments_on_top_of_the_file(self, proc_info):
-        launch_testing.asserts.assertExitCodes(proc_info)
+        self.assertEqual(sorted(info.returncode for info in proc_info), [-signal.SIGKILL, 0, 0, 0, 0])
         detector = HandDetector.load(Path(os.environ["ROS_HOME"], "mil_hand", "left.mil"))
         self.assertEqual((detector.config.features, detector.config.selectors), ("sift", 7))
         self.assertEqual(detector.config.arm_joints, ("*",))

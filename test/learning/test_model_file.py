@@ -178,7 +178,7 @@ def test_a_full_disk_leaves_the_model(tmp_path):
 
 
 KILLS = """
-import signal, time
+import itertools, signal, time
 random = np.random.default_rng(0)
 interrupted = 0
 while interrupted < 100:

@@ -4,22 +4,20 @@ from pathlib import Path
 import pytest
 
 from mil_hand_detection import Config, Frame, HandDetector, InputError, Label
-from mil_hand_detection.config.nodes import NodeOptions
 from mil_hand_detection.learning.model_store import ModelStore
+from mil_hand_detection.learning.trainer import Trainer
 
 LEARNED = 45
 """Of the 60 frames of the fixture `trained`, 15 show a bare wall and give empty bags."""
 
 
 def learned(path):
-    trainer = HandDetector.load(path).trainer
-    return trainer.positives + trainer.negatives
+    return Trainer.load(path).learned
 
 
 @pytest.fixture
 def store(model):
-    detector = HandDetector.load(model)
-    return ModelStore(NodeOptions(model_path=str(model)), detector.config, {}, detector.trainer)
+    return ModelStore(model, model.parent, Trainer.load(model), {})
 
 
 @pytest.fixture
@@ -51,7 +49,7 @@ def test_a_reset_keeps_even_the_unsaved_frames_where_no_later_save_goes(store, t
 def test_loading_the_model_path_keeps_what_was_learned_since_it_was_saved(store, teach):
     teach()
     assert learned(named(store.load())) == LEARNED + 1
-    assert store.learned == LEARNED
+    assert store.trainer.learned == LEARNED
     assert not store.unsaved
 
 
@@ -126,15 +124,7 @@ def test_a_model_of_other_weights_is_refused(store):
 
 
 def test_no_reset_if_the_model_cannot_be_kept(model):
-    detector = HandDetector.load(model)
-    store = ModelStore(NodeOptions(model_folder=str(model / "below_a_file")), detector.config, {}, detector.trainer)
+    store = ModelStore(model, model / "below_a_file", Trainer.load(model), {})
     with pytest.raises(InputError, match="cannot save"):
         store.reset()
     assert store.trainer.trained
-
-
-def test_with_no_model_path_a_new_file_goes_in_the_ros_home(tmp_path, monkeypatch, small):
-    monkeypatch.setenv("ROS_HOME", str(tmp_path))
-    store = ModelStore(NodeOptions(), Config.create(values=small), {}, None)
-    assert not store.unsaved
-    assert named(store.save()).parent == tmp_path / "mil_hand"

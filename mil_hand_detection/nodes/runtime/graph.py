@@ -9,14 +9,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from mil_hand_detection.config.nodes import model_path
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.nodes import NAMESPACE, NODES
 from mil_hand_detection.nodes.environment import tuning
-from mil_hand_detection.nodes.runtime.process import REFUSED, SUPERVISED, Stop
+from mil_hand_detection.nodes.runtime.process import REFUSED, SUPERVISED, Backoff, Stop
 
 _MAIN = (
     "import sys; sys.path = list(filter(None, sys.path)); "
-    "from mil_hand_detection.nodes.runtime.executables import run; run(sys.argv.pop(1))"
+    "from mil_hand_detection.nodes.executables import run; run(sys.argv.pop(1))"
 )
 """The working directory is taken off the path: a source tree there would hide the installed package."""
 STOP_SECONDS = 60
@@ -46,6 +47,7 @@ class Graph:
     ) -> None:
         self.parameters, self.nodes, self.log = dict(parameters or {}), tuple(nodes), log
         self.namespace, self._ros_args = "/" + namespace.strip("/"), ros_args
+        self.parameters["model_path"] = model_path(self.parameters, self.namespace)
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> "Graph":
@@ -90,14 +92,20 @@ class Graph:
 
     def supervise(self, stop: Stop) -> None:
         """Until `stop`, restart any node that was killed or crashed. One that refuses to run ends the graph."""
+        backoffs, due = {name: Backoff() for name in self.nodes}, dict[str, float]()
         while not stop:
             time.sleep(0.2)
-            for name, process in list(self.processes.items()):
-                if (code := process.poll()) == REFUSED:
+            now = time.monotonic()
+            for name in self.nodes:
+                if name in due:
+                    if now >= due[name]:
+                        del due[name]
+                        self.start(name)
+                elif (code := self.processes[name].poll()) == REFUSED:
                     raise InputError(f"{name} cannot run, for the reason above")
-                if code is not None and not stop:
-                    print(f"{name} ended with code {code}; starting it again", file=sys.stderr)
+                elif code is not None and not stop:
+                    due[name] = now + (delay := backoffs[name].delay(now))
+                    print(f"{name} ended with code {code}; starting it again in {delay:g} s", file=sys.stderr)
                     self.stop(name)
-                    self.start(name)
         if failed := [name for name, code in self.stop().items() if code > 0]:
             raise InputError(f"{', '.join(failed)} failed while stopping")

@@ -1,5 +1,6 @@
 """Runs one node as a process. rclpy is imported late, so that its absence is a message."""
 
+import math
 import os
 import signal
 import sys
@@ -16,6 +17,21 @@ SUPERVISED = "MIL_HAND_SUPERVISED"
 """If this variable is set, the node stops when its standard input closes, as it does when its parent dies."""
 REFUSED = 1
 """The exit code of a node that cannot run as it was told to. After any other, starting it again may help."""
+
+
+class Backoff:
+    """The waits before the restarts of one node. They double, and begin again once it has run for a while."""
+
+    SHORTEST, LONGEST = 1.0, 60.0
+
+    def __init__(self) -> None:
+        self._delay, self._started = 0.0, -math.inf
+
+    def delay(self, now: float) -> float:
+        """Seconds to wait, for a node that ended at this time."""
+        self._delay = self.SHORTEST if now - self._started > self.LONGEST else min(2 * self._delay, self.LONGEST)
+        self._started = now + self._delay
+        return self._delay
 
 
 class Stop:

@@ -1,30 +1,26 @@
 """What the iCub's launch files share."""
 
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from launch.actions import Shutdown
 from launch_ros.actions import Node
 
-from mil_hand_detection.config.file import read_parameters
 from mil_hand_detection.nodes import NODES
 from mil_hand_detection.nodes.environment import tuning
-from mil_hand_detection.nodes.runtime.launching import PACKAGE, Arguments, nodes
+from mil_hand_detection.nodes.runtime.launching import PACKAGE, Arguments, given, nodes
 
 
 def robot_graph(
     arguments: Arguments,
     names: Iterable[str],
     complete: Callable[[Mapping[str, Any]], dict[str, Any]],
-    given: Mapping[str, Any],
-    model: Path | None,
+    own: Mapping[str, Any],
 ) -> list[Node]:
     """The robot's nodes and the detector's four. A robot's node is never started again: its end ends the launch."""
-    from_file = read_parameters(Path(arguments["config"])) if arguments["config"] else {}
-    values = complete(from_file | {name: value for name, value in given.items() if value != ""})
+    values = complete(given(arguments, **own))
     values = {name: ",".join(value) if isinstance(value, tuple) else value for name, value in values.items()}
-    watched = {name: arguments[name] or values[name] for name in ("image_topic", "joint_topic", "arm_joints")}
+    watched = {name: values[name] for name in ("image_topic", "joint_topic", "arm_joints")}
     robot = [
         Node(
             package=PACKAGE,
@@ -37,4 +33,4 @@ def robot_graph(
         )
         for name in names
     ]
-    return robot + nodes({**arguments, **watched}, NODES, model)
+    return robot + nodes({**arguments, **watched}, NODES)

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -11,9 +12,8 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from mil_hand_detection import msg
-from mil_hand_detection.config.detector import PRESET, PRESETS, Config
+from mil_hand_detection.config.detector import PRESET, Config
 from mil_hand_detection.config.nodes import NodeOptions
-from mil_hand_detection.learning.model_file import load_model
 from mil_hand_detection.learning.trainer import Trainer
 from mil_hand_detection.nodes import NAMESPACE
 from mil_hand_detection.nodes.runtime.parameters import declare, declare_one, given
@@ -33,14 +33,12 @@ class Stage(Node):
         self.options = declare(self, NodeOptions())
         cv2.setNumThreads(self.options.threads)
 
-        self.chosen = given(self, {"preset": PRESET, **Config.specs()})
-        """The settings that the user gave, a preset's included. A model supplies the rest."""
-        preset = self.chosen.pop("preset", None)
-        self.config = Config.create(preset or "default", self.chosen)
-        if preset:
-            self.chosen = PRESETS[preset] | self.chosen
-        self.resumed = self._resume()
-        declare_one(self, "preset", PRESET, preset or "default")
+        self.chosen = given(self, Config.accepted())
+        """The settings that the user gave. A model supplies the rest."""
+        path = self.model_file()
+        self.resumed = Trainer.load(path, self.chosen) if path and path.exists() else None
+        self.config = self.resumed.config if self.resumed else Config.among(self.chosen)
+        declare_one(self, "preset", PRESET, self.chosen.get("preset", "default"))
         declare(self, self.config)
 
         self.counts: Counter[str] = Counter(frames=0, dropped=0, refused=0)
@@ -51,6 +49,10 @@ class Stage(Node):
         self._progress = self.create_publisher(msg.Progress, PROGRESS, 256)
         self.every(TICK, self._tick)
         self.every(1.0, self._report)
+
+    def model_file(self) -> Path | None:
+        """The model to start from, if it exists."""
+        return self.options.named_model
 
     def every(self, seconds: float, callback: Any) -> None:
         self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
@@ -84,14 +86,6 @@ class Stage(Node):
         if self._progress.get_subscription_count():
             name = self.get_fully_qualified_name()
             self._progress.publish(msg.Progress(kind=kind, node=name, stamp=to_time(stamp), discovered=discovered))
-
-    def _resume(self) -> Trainer | None:
-        """The model in `model_path`, if there is one. Its settings become the node's."""
-        if not (path := self.options.model_file) or not path.exists():
-            return None
-        saved, state = load_model(path)
-        self.config = saved.resumed(self.chosen)
-        return Trainer.from_state(self.config, state)
 
     def _tick(self) -> None:
         self.tick()

@@ -1,20 +1,22 @@
 """The overlay and the ray to the hand. Each costs nothing while nobody subscribes to it."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 import cv2
 import numpy as np
 from geometry_msgs.msg import Point
 from rclpy.duration import Duration
+from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
+from mil_hand_detection.config.nodes import NodeOptions
 from mil_hand_detection.data import Detection, Size, rescale
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.localisation import overlay
-from mil_hand_detection.nodes.runtime.stage import Stage
 from mil_hand_detection.nodes.transport.camera import Camera
 from mil_hand_detection.nodes.transport.compat import Pairs, image_message
 from mil_hand_detection.nodes.transport.topics import Following, remapped
@@ -41,16 +43,16 @@ def direction(info: Any, point: tuple[float, float], size: Size, rectified: bool
 
 
 class Views:
-    def __init__(self, node: Stage) -> None:
-        self._node = node
+    def __init__(self, node: Node, options: NodeOptions, refuse: Callable[[InputError], None]) -> None:
+        self._node, self._refuse = node, refuse
         self._overlay = node.create_publisher(Image, "overlay", 2)
-        self._markers = node.create_publisher(MarkerArray, "markers", node.options.queue_size)
-        self._pairs = Pairs(self._draw, 2 * node.options.queue_size)
+        self._markers = node.create_publisher(MarkerArray, "markers", options.queue_size)
+        self._pairs = Pairs(self._draw, 2 * options.queue_size)
         self._camera = Camera(
             node,
-            node.options.image_topic,
+            options.image_topic,
             lambda message, stamp: self._pairs.add(0, stamp, message),
-            node.options.queue_size,
+            options.queue_size,
             Counter(),
         )
         self._info_source: Following | None = None
@@ -96,4 +98,4 @@ class Views:
         try:
             self._overlay.publish(image_message(overlay.draw(decode_full(message), detection, size), header))
         except InputError as error:
-            self._node.refuse(error)
+            self._refuse(error)
