@@ -21,8 +21,11 @@ def create_app() -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    for commands in (demo, offline, evaluate, info, live, robots):
-        commands.register(app)
+    for command in (demo.demo, offline.train, offline.detect, offline.label, evaluate.evaluate, info.info):
+        app.command()(command)
+    app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(live.run)
+    for command in (live.replay, robots.sim, robots.record, robots.icub):
+        app.command()(command)
     return app
 
 

@@ -18,24 +18,19 @@ _FIGURES = {
 }
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(demo)
-
-
+@options.settings("seed", "preset", "features")
 def demo(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")] = Path("mil-hand-demo"),
     offline: Annotated[
         bool, typer.Option("--offline", help="Run the same stages in one process, without ROS.")
     ] = False,
-    seed: options.Seed = None,
-    preset: options.Preset = None,
     config: options.ConfigFile = None,
-    features: options.Features = None,
+    *,
+    given: options.Given,
 ) -> None:
     """Watch a simulated iCub learn its hand with no labels."""
     from mil_hand_detection.evaluation.demo import in_process, run_demo
 
-    chosen = Config.among(options.given(config, preset=preset, features=features, seed=seed))
     if offline or missing_ros():
         why = "" if offline else "ROS 2 is not installed here. "
         run, way = in_process, f"{why}Running the offline pipeline in place of the nodes"
@@ -45,7 +40,7 @@ def demo(
         run, way = in_nodes, "Replaying it through the four ROS 2 nodes, on this computer only"
     print(f"The sample is an iCub babbling in Gazebo: images and joint states, no labels.\n{way}.", flush=True)
 
-    outcome = run_demo(out, chosen, run, printing.track)
+    outcome = run_demo(out, Config.among(given), run, printing.track)
 
     print(f"It learned from {outcome.positives} frames that it took to show its hand and {outcome.negatives} without.")
     print(f"\nOn {outcome.test_frames} held-out frames:")

@@ -9,10 +9,6 @@ import typer
 from mil_hand_detection.cli import options, printing
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(info)
-
-
 def info(
     path: Annotated[Path, typer.Argument(metavar="MODEL|RECORDING")],
     image_topic: options.ImageTopic = None,

@@ -1,7 +1,7 @@
 """`mil-hand run` and `replay`."""
 
 from contextlib import closing
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -16,11 +16,7 @@ WAIT_FOR_NODES = 300.0
 """Long enough for a first download of the network's weights."""
 
 
-def register(app: typer.Typer) -> None:
-    app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
-    app.command()(replay)
-
-
+@options.settings()
 def run(
     context: typer.Context,
     model: options.LiveModel = None,
@@ -28,15 +24,10 @@ def run(
     self_labels: Annotated[bool, typer.Option(help="Without them, labels come from set_label or a topic.")] = True,
     namespace: Annotated[str, typer.Option(metavar="NAME", help="Namespace of the nodes.")] = NAMESPACE,
     use_sim_time: Annotated[bool, typer.Option("--use-sim-time", help="Take the time from /clock.")] = False,
-    seed: options.Seed = None,
-    preset: options.Preset = None,
     config: options.ConfigFile = None,
-    features: options.Features = None,
-    image_topic: options.ImageTopic = None,
-    joint_topic: options.JointTopics = None,
-    arm_joints: options.ArmJoints = None,
-    gaze_joints: options.GazeJoints = None,
     threads: Annotated[int | None, typer.Option(metavar="N", help="OpenCV's threads in each node (1).")] = None,
+    *,
+    given: options.Given,
 ) -> None:
     """Run the four ROS 2 nodes until Ctrl-C. All that follows --ros-args goes to each of them."""
     from mil_hand_detection.learning.trainer import Trainer
@@ -47,10 +38,9 @@ def run(
     if context.args and context.args[0] != "--ros-args":
         raise typer.BadParameter(f"no such option or argument: {context.args[0]}")
     require_ros()
-    flags: dict[str, Any] = {"model_path": model and model.absolute(), "use_sim_time": use_sim_time or None}
-    flags |= {"image_topic": image_topic, "joint_topic": joint_topic, "threads": threads}
-    flags |= {"arm_joints": arm_joints, "gaze_joints": gaze_joints}
-    given = options.given(config, preset=preset, features=features, seed=seed, **flags)
+    given |= options.given(
+        None, model_path=model and model.absolute(), threads=threads, use_sim_time=use_sim_time or None
+    )
 
     # Each node would refuse these too, but then the user would read it four times.
     checked_name(namespace.strip("/") or "root", "namespace")

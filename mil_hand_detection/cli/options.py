@@ -1,5 +1,8 @@
 """The options that several commands share."""
 
+from collections.abc import Callable
+from functools import update_wrapper
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -60,13 +63,31 @@ OverwriteOutputs = Annotated[
 ]
 
 
-def topics(config: Path | None, image_topic: str | None, joint_topic: list[str] | None = None) -> tuple[Any, Any]:
-    """The image topic and the joint topics, for `open_recording`."""
-    chosen = given(config, image_topic=image_topic, joint_topic=joint_topic)
-    return chosen.get("image_topic"), chosen.get("joint_topic", ())
+Given = dict[str, Any]
+Command = Callable[..., None]
+
+_SETTINGS = {"seed": Seed, "preset": Preset, "features": Features, "image_topic": ImageTopic}
+_SETTINGS |= {"joint_topic": JointTopics, "arm_joints": ArmJoints, "gaze_joints": GazeJoints}
 
 
-def given(config: Path | None, **flags: Any) -> dict[str, Any]:
+def settings(*names: str) -> Callable[[Command], Command]:
+    """Adds flags for these settings, or for all. The command gets them as `given`, on top of its `config` file."""
+    flags = {name: _SETTINGS[name] for name in names or _SETTINGS}
+
+    def decorate(command: Command) -> Command:
+        def run(**arguments: Any) -> None:
+            command(given=given(arguments["config"], **{name: arguments.pop(name) for name in flags}), **arguments)
+
+        own = [parameter for parameter in signature(command).parameters.values() if parameter.name != "given"]
+        added = [Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=a) for name, a in flags.items()]
+        update_wrapper(run, command).__dict__["__signature__"] = Signature([*own, *added])
+        run.__annotations__ = command.__annotations__ | flags
+        return run
+
+    return decorate
+
+
+def given(config: Path | None, **flags: Any) -> Given:
     from mil_hand_detection.config.file import gather  # Not at the top: it would slow `--help` down.
 
     return gather(config, **flags)

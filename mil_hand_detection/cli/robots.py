@@ -21,11 +21,6 @@ Hand = Annotated[str | None, typer.Option(metavar="back|varied", help="The side 
 Seed = Annotated[int | None, typer.Option(metavar="N", help="Seed of the room, the moves and the noise (0).")]
 
 
-def register(app: typer.Typer) -> None:
-    for command in (sim, record, icub):
-        app.command()(command)
-
-
 def sim(
     model: options.LiveModel = None,
     room: Room = None,

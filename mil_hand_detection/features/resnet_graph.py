@@ -12,8 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
-from mil_hand_detection.features.packing import MEAN_COLOUR
-
 Array = NDArray[np.float64]
 
 # The second block of layer3 would cost a fifth more, and its wider view ties a cell to the room around the hand.
@@ -80,7 +78,7 @@ def _round_kernel(kernel: Array) -> Array:
 
 
 def _for_packed_input(kernel: Array) -> Array:
-    """The 7 x 7 kernel of stride 2 as the 4 x 4 kernel of stride 1 that does the same to `packing.pack`'s output."""
+    """The 7 x 7 kernel of stride 2 as the 4 x 4 kernel of stride 1 that does the same to `cnn.pack`'s output."""
     blocks = np.pad(kernel, [(0, 0), (0, 0), (0, 1), (0, 1)]).reshape(-1, 3, 4, 2, 4, 2)
     return blocks.transpose(0, 5, 1, 3, 2, 4).reshape(-1, 12, 4, 4)
 
@@ -140,12 +138,12 @@ class _Graph:
         return _Bytes(self.node("QLinearAdd", *terms, *self.coding(1, 0)), steps)
 
 
-def build_graph(weights: Mapping[str, NDArray[Any]]) -> ModelProto:
-    """From `image`, an h x w picture after `packing.pack`, to `cells`, 1 x ceil(h / 16) x ceil(w / 16) x 256."""
+def build_graph(weights: Mapping[str, NDArray[Any]], border: tuple[int, int, int]) -> ModelProto:
+    """From `image`, an h x w picture after `cnn.pack`, to `cells`, 1 x ceil(h / 16) x ceil(w / 16) x 256."""
     graph = _Graph()
     stem = _Layer.read(weights, "conv1", "bn1", 7)
     kernel = stem.kernel[:, ::-1] / _DEVIATION[:, None, None]
-    offset = (kernel * (_MIDDLE - np.array(MEAN_COLOUR))[:, None, None]).sum(axis=(1, 2, 3))
+    offset = (kernel * (_MIDDLE - np.array(border))[:, None, None]).sum(axis=(1, 2, 3))
     first = _Layer(kernel, stem.bias + offset, stem.mean, stem.variance)
 
     x = _Bytes("image", np.ones(3), _MIDDLE)

@@ -9,6 +9,8 @@ from mil_hand_detection.errors import InputError
 from mil_hand_detection.files import replacing
 
 WEIGHTS_FILE = "model.safetensors"
+MEAN_COLOUR = (104, 116, 124)
+"""ImageNet's mean, as BGR. A border of this colour stands for the first convolution's zero padding."""
 
 _GRAPH_VERSION = 3  # Raise it with any change to resnet_graph.py.
 _CHECKSUM_LENGTH = hashlib.sha256().digest_size
@@ -70,7 +72,7 @@ def _build(file: Path) -> bytes:
 
     try:
         content = file.read_bytes()
-        model = build_graph(load(content))
+        model = build_graph(load(content), MEAN_COLOUR)
     except (OSError, SafetensorError, KeyError, ValueError) as error:
         raise InputError(f"{file} does not hold the weights of a ResNet-18 in timm's layout: {error!r}") from error
     helper.set_model_props(model, {"fingerprint": hashlib.sha256(content).hexdigest()[:12]})

@@ -1,23 +1,18 @@
 """The online and the batch learner as scikit-learn classifiers. `X` is a list of bags, each a 2-D array."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mil_hand_detection import _core
-from mil_hand_detection.learning.bag_estimator import (
-    BagEstimator,
-    Bags,
-    Values,
-    checked_bags,
-    is_second,
-    two_classes,
-)
+from mil_hand_detection.learning.bag_estimator import BagEstimator, Bags, Values, checked_bags, is_second, two_classes
 
 SEEDS = 2**63
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class OnlineMILBoost(BagEstimator):
     """Online boosting of selectors of balls, whose memory does not grow with the data.
 
@@ -42,30 +37,16 @@ class OnlineMILBoost(BagEstimator):
     ['hand', 'background']
     """
 
-    def __init__(
-        self,
-        *,
-        n_selectors: int = 100,
-        n_balls: int = 3,
-        history: int = 128,
-        cache: int = 10_000,
-        prior: float = 30.0,
-        n_epochs: int = 10,
-        two_sided: bool = True,
-        directions: bool = True,
-        standardize: bool = True,
-        random_state: Any = None,
-    ) -> None:
-        self.n_selectors = n_selectors
-        self.n_balls = n_balls
-        self.history = history
-        self.cache = cache
-        self.prior = prior
-        self.n_epochs = n_epochs
-        self.two_sided = two_sided
-        self.directions = directions
-        self.standardize = standardize
-        self.random_state = random_state
+    n_selectors: int = 100
+    n_balls: int = 3
+    history: int = 128
+    cache: int = 10_000
+    prior: float = 30.0
+    n_epochs: int = 10
+    two_sided: bool = True
+    directions: bool = True
+    standardize: bool = True
+    random_state: Any = None
 
     def fit(self, X: Bags, y: ArrayLike) -> "OnlineMILBoost":
         """Forget everything, then learn from the bags in `n_epochs` random orders."""
@@ -106,6 +87,7 @@ class OnlineMILBoost(BagEstimator):
         return self
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class BatchMILBoost(BagEstimator):
     """AdaBoost over balls centred on instances.
 
@@ -126,26 +108,14 @@ class BatchMILBoost(BagEstimator):
     [False, True]
     """
 
-    def __init__(
-        self,
-        *,
-        n_rounds: int = 100,
-        max_candidates: int = 4000,
-        subsample: float = 0.3,
-        learning_rate: float = 1.0,
-        two_sided: bool = True,
-        directions: bool = True,
-        standardize: bool = True,
-        random_state: Any = None,
-    ) -> None:
-        self.n_rounds = n_rounds
-        self.max_candidates = max_candidates
-        self.subsample = subsample
-        self.learning_rate = learning_rate
-        self.two_sided = two_sided
-        self.directions = directions
-        self.standardize = standardize
-        self.random_state = random_state
+    n_rounds: int = 100
+    max_candidates: int = 4000
+    subsample: float = 0.3
+    learning_rate: float = 1.0
+    two_sided: bool = True
+    directions: bool = True
+    standardize: bool = True
+    random_state: Any = None
 
     def fit(self, X: Bags, y: ArrayLike) -> "BatchMILBoost":
         bags, classes = checked_bags(X), two_classes(y)
