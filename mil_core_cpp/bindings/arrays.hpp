@@ -41,38 +41,57 @@ py::array to_numpy(const Values& values, size_t columns = 0) {
                  : Result(values.size(), values.data());
 }
 
-// Runs `work` without the GIL and with `mutex` held. It must not touch Python objects.
-template <class Work>
-auto exclusively(std::mutex& mutex, Work work) {
-  const py::gil_scoped_release released;
-  const std::lock_guard<std::mutex> lock(mutex);
-  return work();
-}
-
-// A learner lists its arrays with `each_array(visit)`, which calls visit(name, vector) for each of them.
+// A learner at which Python threads take turns. It lists its arrays with `each_array(visit)`, which calls
+// visit(name, vector) for each of them.
 template <class Learner>
-py::dict state_of(Learner& learner) {
-  py::dict state;
-  learner.each_array([&](const char* name, const auto& values) { state[name] = to_numpy(values); });
-  return state;
-}
+class Shared {
+ public:
+  template <class... Settings>
+  explicit Shared(const typename Learner::Sizes& sizes, Settings... settings)
+      : sizes_(sizes), boost_(sizes, settings...) {}
 
-// Overwrites the learner's arrays with a state that has the same names, types and sizes. Otherwise
-// ValueError.
-template <class Learner>
-void read_state(const py::dict& state, Learner& learner) {
-  size_t known = 0;
-  learner.each_array([&](const char* name, auto& values) {
-    using Stored = py::array_t<typename std::decay_t<decltype(values)>::value_type, py::array::c_style>;
-    if (!state.contains(name)) throw py::value_error(std::string("the state lacks ") + name);
-    const py::object stored = state[name];
-    if (!Stored::check_(stored) || py::array(stored).ndim() != 1 || py::len(stored) != values.size())
-      throw py::value_error(std::string("the state's ") + name + " has the wrong type or size");
-    std::copy_n(static_cast<const char*>(py::array(stored).data()), values.size() * sizeof values[0],
-                reinterpret_cast<char*>(values.data()));
-    ++known;
-  });
-  require(known == state.size(), "the state has arrays that this learner does not know");
-}
+  py::dict state() {
+    py::dict state;
+    copy().each_array([&](const char* name, const auto& values) { state[name] = to_numpy(values); });
+    return state;
+  }
+
+  // The state must have the names, types and sizes of the learner's arrays. Otherwise ValueError.
+  void restore(const py::dict& state) {
+    Learner restored = copy();
+    size_t known = 0;
+    restored.each_array([&](const char* name, auto& values) {
+      using Stored = py::array_t<typename std::decay_t<decltype(values)>::value_type, py::array::c_style>;
+      if (!state.contains(name)) throw py::value_error(std::string("the state lacks ") + name);
+      const py::object stored = state[name];
+      if (!Stored::check_(stored) || py::array(stored).ndim() != 1 || py::len(stored) != values.size())
+        throw py::value_error(std::string("the state's ") + name + " has the wrong type or size");
+      std::copy_n(static_cast<const char*>(py::array(stored).data()), values.size() * sizeof values[0],
+                  reinterpret_cast<char*>(values.data()));
+      ++known;
+    });
+    require(known == state.size(), "the state has arrays that this learner does not know");
+    restored.check();
+    exclusively([&] { boost_ = std::move(restored); });
+  }
+
+ protected:
+  // Runs `work` without the GIL and with the mutex held. It must not touch Python objects.
+  template <class Work>
+  auto exclusively(Work work) {
+    const py::gil_scoped_release released;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return work();
+  }
+
+  const typename Learner::Sizes sizes_;
+  Learner boost_;
+
+ private:
+  Learner copy() {
+    return exclusively([&] { return boost_; });
+  }
+  std::mutex mutex_;
+};
 
 }  // namespace mil

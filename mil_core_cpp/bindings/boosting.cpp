@@ -52,32 +52,18 @@ py::tuple to_tuple(const StrongClassifier& strong, size_t length) {
   return py::make_tuple(to_numpy(strong.centres, length), to_numpy(strong.radii), to_numpy(strong.alphas));
 }
 
-// Python threads take turns at the learner.
-class SharedOnlineBoost {
- public:
+struct SharedOnlineBoost : Shared<OnlineBoost> {
   SharedOnlineBoost(long long length, long long selectors, long long balls, long long history,
                     long long cache, std::uint64_t seed, double prior)
-      : sizes_(length, selectors, balls, history, cache), boost_(sizes_, seed, prior) {}
+      : Shared({length, selectors, balls, history, cache}, seed, prior) {}
 
   bool update(const FloatArray& array, bool positive) {
     const Rows bag = checked_rows(array, "the bag", sizes_.length);
-    return exclusively(mutex_, [&] { return boost_.update(bag, positive); });
+    return exclusively([&] { return boost_.update(bag, positive); });
   }
 
   py::tuple strong() {
-    return to_tuple(exclusively(mutex_, [&] { return boost_.strong(); }), sizes_.length);
-  }
-
-  py::dict state() {
-    OnlineBoost copy = exclusively(mutex_, [&] { return boost_; });
-    return state_of(copy);
-  }
-
-  void restore(const py::dict& state) {
-    OnlineBoost restored(sizes_, 0);
-    read_state(state, restored);
-    restored.check();
-    exclusively(mutex_, [&] { boost_ = std::move(restored); });
+    return to_tuple(exclusively([&] { return boost_.strong(); }), sizes_.length);
   }
 
   py::tuple pickled() {
@@ -93,11 +79,6 @@ class SharedOnlineBoost {
     boost->restore(state);
     return boost;
   }
-
- private:
-  const OnlineBoost::Sizes sizes_;
-  OnlineBoost boost_;
-  std::mutex mutex_;
 };
 
 BatchBoost make_batch_boost(const std::vector<FloatArray>& arrays, long long candidates, std::uint64_t seed,

@@ -7,12 +7,10 @@ namespace {
 
 using MarkArray = py::array_t<std::int8_t, py::array::c_style | py::array::forcecast>;
 
-// Python threads take turns at the learner.
-class SharedSoftBoost {
- public:
+struct SharedSoftBoost : Shared<SoftBoost> {
   SharedSoftBoost(long long length, long long selectors, long long balls, float noise, float mixing,
                   std::uint64_t seed)
-      : sizes_(length, selectors, balls), augmentation_{noise, mixing}, boost_(sizes_, augmentation_, seed) {}
+      : Shared({length, selectors, balls}, SoftBoost::Augmentation{noise, mixing}, seed) {}
 
   bool update(const FloatArray& array, bool positive, const MarkArray& mark_array,
               const FloatArray& prior_logits) {
@@ -24,34 +22,15 @@ class SharedSoftBoost {
     require(prior_logits.ndim() == 1 && py::len(prior_logits) == bag.count &&
                 all_usable(prior_logits.data(), bag.count),
             "there must be one finite prior logit an instance");
-    return exclusively(mutex_,
-                       [&] { return boost_.update(bag, positive, marks.data(), prior_logits.data()); });
+    return exclusively([&] { return boost_.update(bag, positive, marks.data(), prior_logits.data()); });
   }
 
   py::tuple strong() {
     const auto [strong, threshold] =
-        exclusively(mutex_, [&] { return std::pair(boost_.strong(), boost_.threshold()); });
+        exclusively([&] { return std::pair(boost_.strong(), boost_.threshold()); });
     return py::make_tuple(to_numpy(strong.centres, sizes_.length), to_numpy(strong.radii),
                           to_numpy(strong.alphas), threshold);
   }
-
-  py::dict state() {
-    SoftBoost copy = exclusively(mutex_, [&] { return boost_; });
-    return state_of(copy);
-  }
-
-  void restore(const py::dict& state) {
-    SoftBoost restored(sizes_, augmentation_, 0);
-    read_state(state, restored);
-    restored.check();
-    exclusively(mutex_, [&] { boost_ = std::move(restored); });
-  }
-
- private:
-  const SoftBoost::Sizes sizes_;
-  const SoftBoost::Augmentation augmentation_;
-  SoftBoost boost_;
-  std::mutex mutex_;
 };
 
 }  // namespace

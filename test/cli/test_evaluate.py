@@ -26,7 +26,7 @@ def test_the_table_the_plots_and_the_page(evaluate, scene, tmp_path):
     for condition in results["conditions"].values():
         pixels = condition["pixels"]
         assert condition["eer"]["mean"] < 10
-        assert len(set(pixels["runs"])) > 1 or condition["learner"] == "batch"
+        assert len(set(pixels["runs"])) > 1
         assert pixels["deviation"] == pytest.approx(statistics.stdev(pixels["runs"]))
     curve = results["conditions"]["given-recorded"]["learning_curve"]
     assert curve[-1] == {"frames": 80, "eer": results["conditions"]["given-recorded"]["eer"]["runs"][0]}

@@ -68,7 +68,8 @@ def test_nearest_of_any_usable_values(data):
     assert_nearest(data[:3], data[3:])
 
 
-def test_every_set_agrees_with_the_portable_one():
+@pytest.mark.parametrize("instruction_set", _core.instruction_sets()[1:], indirect=True)
+def test_every_set_agrees_with_the_portable_one(instruction_set):
     centres, bag = np.random.default_rng(1).standard_normal((2, 500, 64), np.float32)
     ours = [kernel(centres, bag) for kernel in KERNELS]
     _core.use_instruction_set("portable")

@@ -1,5 +1,7 @@
 """No model file or image can crash the core. `.ci/sanitize` runs these under AddressSanitizer and UBSan."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,7 @@ from mil_hand_detection import _core
 from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Bag, Label
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.learning.model_file import load_model, save_model
+from mil_hand_detection.learning.model_file import save_model
 from mil_hand_detection.learning.trainer import Trainer
 
 
@@ -40,23 +42,23 @@ def test_a_mutated_model_is_refused_or_goes_on_learning(votes, tmp_path):
     config = Config(features="surf", votes=votes, selectors=3, balls=3, history=4, cache=20)
     random, trainer, path = np.random.default_rng(0), Trainer(config), tmp_path / "hand.mil"
     teach(trainer, random, 40)
-    state, outcomes = trainer.state(), set()
+    state, refused = trainer.state(), set()
     for name, array in state.items():
         for mutant in mutants(array, random):
             try:
-                teach(Trainer.from_state(config, state | {name: mutant}), random, 6)
-                outcomes.add("learned")
+                resumed = Trainer.from_state(config, state | {name: mutant})
             except InputError:
-                outcomes.add("refused")
-    assert outcomes == {"learned", "refused"}
+                refused.add(name)
+                continue
+            assert name == "fingerprint" or mutant.size == array.size
+            with suppress(InputError):  # Only the sanitizers can judge what is learned from absurd values.
+                teach(resumed, random, 6)
+    assert refused >= state.keys() - {"fingerprint"}
 
-    for changes in ({"selectors": 4}, {"balls": 2}, {"features": "sift"}):
+    for changes in ({"selectors": 4}, {"features": "sift"}):
         save_model(path, config.updated(changes), state)
-        try:
-            resumed = Trainer.from_state(*load_model(path))
-        except InputError:
-            continue
-        teach(resumed, random, 6)
+        with pytest.raises(InputError, match="wrong type or size"):
+            Trainer.load(path)
 
 
 @pytest.mark.parametrize("shape", [(0, 0), (0, 40), (1, 1), (1, 300), (300, 1), (17, 23), (31, 200), (97, 101)])

@@ -84,6 +84,7 @@ def test_same_seed_same_model_and_restoring_is_like_never_stopping():
     np.testing.assert_equal(*(teach(boost, [True, False] * 150, seed=4).state() for boost in (first, resumed)))
 
 
+@pytest.mark.parametrize("instruction_set", _core.instruction_sets()[1:], indirect=True)
 def test_agrees_with_the_portable_instructions(instruction_set):
     bag, _ = example(np.random.default_rng(2), True)
     ours = margins(teach(new(), [True, False] * 15), bag)

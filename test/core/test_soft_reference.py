@@ -152,7 +152,7 @@ class Reference:
 
 
 @pytest.mark.parametrize("mapped", [1.0, 0.5, 0.0], ids=["maps", "mixed", "presence only"])
-def test_the_core_is_the_reference(mapped):
+def test_the_core_is_the_reference(mapped, instruction_set):
     rng, reference = np.random.default_rng(0), Reference()
     boost = _core.SoftBoost(LENGTH, BALLS, POOL, NOISE, MIXING, SEED)
     for index in range(160):

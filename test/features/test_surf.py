@@ -88,7 +88,7 @@ def test_points_repeat_and_match_under_rotation_and_scaling(grey, degrees, zoom,
     assert np.median(after[:, 2] / before[:, 2]) == pytest.approx(zoom, rel=0.1)
 
 
-@pytest.mark.parametrize("name", _core.instruction_sets())
+@pytest.mark.parametrize("name", _core.instruction_sets()[1:])
 def test_every_instruction_set_agrees_with_the_portable_one(grey, name):
     before = _core.instruction_set()
     try:

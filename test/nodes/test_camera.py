@@ -1,3 +1,5 @@
+import time
+
 import cv2
 import pytest
 
@@ -56,12 +58,11 @@ def test_nodes_agree_on_frames_whose_stamps_are_zero_or_frozen(start, client, ca
                 camera.show_until(scene.picture(), lambda: len(bags) > 3, "features", stamp)
                 graph.stop("self_labeller")
                 graph.start("self_labeller")
-            client.wait(lambda: False, 0.1)
-            since = max(map(header_stamp, bags + labels), default=0)
+            since = time.time_ns()
 
             def shared(since=since, bags=bags, labels=labels):
                 both = set(map(header_stamp, bags)) & set(map(header_stamp, labels))
-                return len([value for value in both if value > max(since, 10**18)]) >= 5
+                return len([value for value in both if value > since]) >= 5
 
             camera.show_until(scene.picture(), shared, "labels that match features", stamp)
             assert len(set(map(header_stamp, bags))) == len(bags)

@@ -47,7 +47,7 @@ def test_a_person_teaches_two_targets_on_one_extractor(start, client, camera, sc
         labels.publish(msg.Label(unsure=True))
         client.until(lambda: said(msg.Progress.LABEL), "the last label")
     assert client.call("set_label", seconds=0.01).success
-    client.wait(lambda: False, 0.02)
+    client.wait(lambda: False, 0.02)  # At least as long as that label holds.
 
     both = scene.picture(True, True)
     assert camera.detects(both, scene.on_card)
