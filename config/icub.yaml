@@ -2,12 +2,11 @@
 /**:
   ros__parameters:
     robot: /icub
-    camera_port: /icub/cam/right  # rectified: /icub/camcalib/right/out
+    camera_port: /icub/cam/right  # colour or raw Bayer; rectified: /icub/camcalib/right/out
     parts: [head, torso, right_arm, left_arm]
-    torso_joints: [torso_yaw, torso_roll, torso_pitch]  # iCub3 and ergoCub: roll, pitch, yaw
+    torso_joints: [torso_yaw, torso_roll, torso_pitch]  # iCub3: roll, pitch, yaw
 
-    # The bridge passes joint targets on. Babbling sends none until it is enabled.
-    drive: true
+    # For babbling. Nothing can move without --babble, --drive or drive:=true.
     arm: right
     torso: false
     max_speed: 30.0  # degrees a second

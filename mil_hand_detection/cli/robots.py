@@ -42,20 +42,22 @@ def sim(
 def icub(
     model: options.LiveModel = None,
     babble: Annotated[bool, typer.Option("--babble", help="MOVE THE ROBOT. No collisions are checked.")] = False,
+    drive: Annotated[bool, typer.Option("--drive", help="Let set_babbling or /joint_targets MOVE THE ROBOT.")] = False,
     arm: Arm = None,
     hand: Hand = None,
     preset: options.Preset = None,
     config: options.ConfigFile = None,
 ) -> None:
-    """Learn the hand of a real iCub over YARP, until Ctrl-C."""
+    """Learn the hand of a real iCub over YARP, until Ctrl-C. By default it only watches."""
     from mil_hand_detection.robots import graphs, yarp
 
-    given = _given(config, model, babble=babble or None, arm=arm, hand=hand, preset=preset)
-    _run(graphs.hardware(given), graphs.HARDWARE_NODES, yarp.missing())
+    given = _given(config, model, babble=babble or None, drive=drive or None, arm=arm, hand=hand, preset=preset)
+    parameters = graphs.hardware(given)
+    _run(parameters, graphs.HARDWARE_NODES, yarp.missing(parameters["drive"]))
 
 
 def record(
-    out: Annotated[Path, typer.Argument(metavar="FOLDER", help="Gets train, test, labels.csv and truth.csv.")],
+    out: Annotated[Path, typer.Argument(metavar="FOLDER", help="Gets train, test and the truth about them.")],
     train: Annotated[int, typer.Option(metavar="N", min=1, help="Frames to learn from, with joints.")] = 500,
     test: Annotated[int, typer.Option(metavar="N", min=1, help="Later frames to test on, without joints.")] = 1000,
     room: Room = None,

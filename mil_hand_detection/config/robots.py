@@ -13,9 +13,9 @@ from mil_hand_detection.errors import InputError
 Limits = Mapping[str, tuple[float, float]]
 """The lowest and highest angle of each joint, in radians."""
 
-# Default limits in degrees, for the right arm, in the order of the boards' axes.
+# Default limits in degrees, for the right arm, in the order of the boards' axes. All keep the arm's constraints.
 GAZE_LIMITS = ((-29, -3), (-6, 6), (-34, 10), (-16, 4))
-ARM_LIMITS = ((-80, -5), (20, 68), (0, 62), (25, 95), (-58, 58), (-50, 10), (-15, 20))
+ARM_LIMITS = ((-80, -5), (27, 68), (0, 62), (25, 95), (-58, 58), (-50, 10), (-15, 20))
 TORSO_YAW_LIMITS = (-28, 28)
 
 STEP = 11_000_000
@@ -106,6 +106,9 @@ class WorldSettings(Settings):
 class BridgeSettings(Settings):
     robot: str = setting("/icub", "The start of the names of the robot's YARP ports.")
     camera_port: str = setting("/icub/cam/right", "The YARP port of the eye. Empty: no camera.")
+    bayer: str = setting(
+        "grbg", "The order of the colours, if the eye sends raw Bayer.", choices=("grbg", "gbrg", "rggb", "bggr")
+    )
     parts: tuple[str, ...] = setting(tuple(JOINT_NAMES), "The control boards whose encoders are read.")
     torso_joints: tuple[str, ...] = setting(JOINT_NAMES["torso"], "The names of the torso's axes, in their order.")
     drive: bool = setting(False, "Pass joint targets on to the boards. Without it the bridge only reads.")

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 
+import numpy as np
 from rclpy.clock import Clock as RosClock
 from rclpy.clock import ClockType
 from rclpy.node import Node
@@ -15,6 +16,7 @@ from mil_hand_detection.data import SECOND
 from mil_hand_detection.nodes.robot_topics import RobotTopics
 from mil_hand_detection.nodes.runtime.parameters import declare
 from mil_hand_detection.nodes.transport.messages import packed, to_header, to_time
+from mil_hand_detection.robots.gazebo.segmentation import HAND, SIZE, resized
 from mil_hand_detection.robots.gazebo.simulator import TICK, Simulator
 from mil_hand_detection.robots.gazebo.world import camera_info
 from mil_hand_detection.robots.icub import CAMERA_FRAME
@@ -52,8 +54,8 @@ class GazeboIcub(Node):
             self._calibration.header = to_header(picture.stamp, CAMERA_FRAME)
             self._info.publish(self._calibration)
             self._topics.publish_image(picture.stamp, picture.image)
-        for hand in self._simulator.segmentations():
+        for labels in self._simulator.segmentations():
             assert self._truth
-            height, width = hand.image.shape
+            hand, (width, height) = (resized(labels.image, SIZE) == HAND) * np.uint8(255), SIZE
             fields = {"height": height, "width": width, "step": width, "encoding": "mono8"}
-            self._truth.publish(Image(header=to_header(hand.stamp, "truth"), data=packed("B", hand.image), **fields))
+            self._truth.publish(Image(header=to_header(labels.stamp, "truth"), data=packed("B", hand), **fields))

@@ -4,9 +4,13 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from mil_hand_detection.config.robots import BabblingSettings
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.robots.babbling import Babbler
+from mil_hand_detection.robots.constraints import ArmConstraints
+from mil_hand_detection.robots.kinematics import Doubles
 
 LONGEST_STEP = 0.05
 """After a stall the motion goes on from where it was, as if at most this many seconds had passed."""
@@ -41,7 +45,10 @@ class GuardedBabbler:
         if silence := self._silence(now):
             raise InputError(silence)
         if unknown := [name for name in self.names if name not in self.lower or name not in self.upper]:
-            raise InputError(f"the robot has not told the limits of {', '.join(unknown)}; is the bridge's drive on?")
+            raise InputError(
+                f"the robot has not told the limits of {', '.join(unknown)}; "
+                "start the bridge with --drive or drive:=true, and see whether it refuses a board"
+            )
         limits = {name: (self.lower[name], self.upper[name]) for name in self.names}
         settings = replace(self.settings, seed=(self.settings.seed + self._starts) % 2**31)
         self._babbler = Babbler(settings, limits, self._measured)
@@ -76,7 +83,7 @@ class GuardedBabbler:
         return None
 
 
-def approach(position: float, target: float, limits: tuple[float, float], reach: float) -> float:
-    """A step of at most `reach` towards the target, or towards the limit that it lies beyond."""
-    goal = min(max(target, limits[0]), limits[1])
-    return min(max(goal, position - reach), position + reach)
+def approach(pose: Doubles, goal: Doubles, longest: float, constraints: ArmConstraints) -> Doubles:
+    """A step straight towards the goal, of at most `longest` for each joint. It ends where a constraint would break."""
+    step = (goal - pose) * min(longest / (np.abs(goal - pose).max() or 1), 1)
+    return pose + step * constraints.allowed(pose, pose + step)

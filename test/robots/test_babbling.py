@@ -4,7 +4,7 @@ import pytest
 from mil_hand_detection.config.robots import BabblingSettings
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.robots.babbling import ARM, GAZE, NEAREST, Babbler
-from mil_hand_detection.robots.reach import sight
+from mil_hand_detection.robots.kinematics import hand_view
 
 STEP = 0.05
 
@@ -20,15 +20,15 @@ def babble(seconds=60, robot_limits=None, start=None, **values):
 
 def test_a_known_pose_shows_the_back_of_the_hand():
     gaze, arm = np.radians([[-21, 0, -19, -7]]), np.radians([[-56, 59, 56, 74, 55, -34, 4]])
-    seen = sight(gaze, arm, "right")
+    seen = hand_view(gaze, arm, "right")
     assert seen.offset < 0.6 and seen.facing > 0.7 and 0.2 < seen.distance < 0.4
-    assert sight(gaze, np.zeros((1, 7)), "right").offset > 2
+    assert hand_view(gaze, np.zeros((1, 7)), "right").offset > 2
 
 
 @pytest.mark.parametrize(("arm", "hand"), [("right", "back"), ("left", "back"), ("right", "varied")])
 def test_it_gives_a_self_labeller_what_it_needs(arm, hand):
     poses = np.array(list(babble(120, arm=arm, hand=hand, max_speed=70).values())).T
-    seen = sight(poses[1:, GAZE], poses[1:, ARM], arm)
+    seen = hand_view(poses[1:, GAZE], poses[1:, ARM], arm)
     in_view, moves = seen.offset < 1, np.abs(np.diff(poses, axis=0)) > 1e-4
     arm_alone = moves[:, ARM].any(axis=1) & ~moves[:, GAZE].any(axis=1)
     assert 0.4 < in_view.mean() < 0.6

@@ -32,7 +32,9 @@ def test_bad_settings_are_refused_before_any_node_starts(given, message):
 
 def test_hardware_moves_only_when_asked():
     assert not BabblingSettings().babble and not BridgeSettings().drive and not hardware({})["drive"]
-    assert "babble" not in hardware(read_parameters(CONFIG / "icub.yaml"))
+    shipped = read_parameters(CONFIG / "icub.yaml")
+    assert "babble" not in hardware(shipped) and not hardware(shipped)["drive"]
+    assert hardware(shipped | {"babble": True})["drive"]
     assert hardware({"babble": True})["drive"] and not hardware({"babble": True, "drive": False})["drive"]
 
 

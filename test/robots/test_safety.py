@@ -1,12 +1,10 @@
 import math
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from mil_hand_detection.config.robots import BabblingSettings
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.robots.safety import LONGEST_STEP, GuardedBabbler, approach
+from mil_hand_detection.robots.safety import LONGEST_STEP, GuardedBabbler
 
 POSE = {name: sum(ends) / 2 for name, ends in BabblingSettings().ranges().items()}
 
@@ -86,11 +84,3 @@ def test_its_own_stall_is_no_silence_but_it_never_moves_blind_for_long(ready):
     ready.start(0)
     steps = [ready.step(second) for second in range(1, 20)]
     assert steps[0] and sum(map(bool, steps)) <= round(0.3 / LONGEST_STEP) and "silent" in ready.stopped
-
-
-@given(st.floats(-200, 200), st.floats(-1e9, 1e9), st.floats(0, 5))
-def test_a_step_is_short_and_never_leads_further_out(position, target, reach):
-    step = approach(position, target, (-10, 20), reach)
-    assert abs(step - position) <= reach + 1e-9
-    assert min(position, -10) <= step <= max(position, 20)
-    assert approach(position, target, (-10, 20), 1000) == min(max(target, -10), 20)

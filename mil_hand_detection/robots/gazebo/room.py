@@ -15,7 +15,7 @@ Triple = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
-class Thing:
+class Visual:
     """A box, or a cylinder or ball that fits in one. `surface` is a kind of texture or an RGB colour."""
 
     shape: str
@@ -25,20 +25,20 @@ class Thing:
     angles: Triple = (0, 0, 0)
 
 
-def furnish(cluttered: bool, random: Generator) -> list[Thing]:
-    """A bare room of one pale colour, or one with papered walls and tables full of things."""
+def room_visuals(cluttered: bool, random: Generator) -> list[Visual]:
+    """A bare room of one pale colour, or one with papered walls and tables full of objects."""
     red, green, blue = random.uniform(0.72, 0.82, 3).tolist()
     paint = red, green, blue
-    things = [Thing("box", (2 * WALL, 2 * WALL, 0.01), (0, 0, FLOOR), "tiles" if cluttered else paint)]
+    visuals = [Visual("box", (2 * WALL, 2 * WALL, 0.01), (0, 0, FLOOR), "tiles" if cluttered else paint)]
     for heading in (np.pi / 2, np.pi, -np.pi / 2):
         for along in (-WALL / 2, WALL / 2):
             surface = str(random.choice(["books", "books", "collage", "tiles"])) if cluttered else paint
-            things.append(
-                Thing("box", (0.01, WALL, 2.2), _turned(heading, WALL, along, 0.48), surface, (0, 0, heading))
+            visuals.append(
+                Visual("box", (0.01, WALL, 2.2), _turned(heading, WALL, along, 0.48), surface, (0, 0, heading))
             )
         if cluttered:
-            things += _posters(heading, random)
-    return things + list(_tables(random)) if cluttered else things
+            visuals += _posters(heading, random)
+    return visuals + list(_tables(random)) if cluttered else visuals
 
 
 def _turned(heading: float, ahead: float, along: float, height: float) -> Triple:
@@ -46,21 +46,21 @@ def _turned(heading: float, ahead: float, along: float, height: float) -> Triple
     return float(place.real), float(place.imag), float(height)
 
 
-def _posters(heading: float, random: Generator) -> Iterator[Thing]:
+def _posters(heading: float, random: Generator) -> Iterator[Visual]:
     for layer in range(1, 5):
         centre = _turned(heading, WALL - 0.01 * layer, random.uniform(-1.3, 1.3), random.uniform(0, 0.9))
         size = 0.004, random.uniform(0.4, 0.7), random.uniform(0.4, 0.7)
-        yield Thing("box", size, centre, "poster", (random.normal(0, 0.1), 0, heading))
+        yield Visual("box", size, centre, "poster", (random.normal(0, 0.1), 0, heading))
 
 
-def _tables(random: Generator) -> Iterator[Thing]:
+def _tables(random: Generator) -> Iterator[Visual]:
     for layer, heading in enumerate(np.pi + np.radians([-65, 0, 65])):
         centre = _turned(heading, 0.68, 0, TABLE - 0.022 - 0.002 * layer)
-        yield Thing("box", (0.85, 1.1, 0.04), centre, "wood", (0, 0, heading))
+        yield Visual("box", (0.85, 1.1, 0.04), centre, "wood", (0, 0, heading))
     for layer, heading in enumerate(np.pi + np.linspace(-1.5, 1.5, 14)):
         centre = _turned(heading, random.uniform(0.35, 0.7), 0, TABLE + 0.0005 * layer)
         size = random.uniform(0.12, 0.3), random.uniform(0.12, 0.3), 0.0004
-        yield Thing("box", size, centre, _pattern(random), (0, 0, random.uniform(0, np.pi)))
+        yield Visual("box", size, centre, _pattern(random), (0, 0, random.uniform(0, np.pi)))
     for heading in np.pi + np.linspace(-1.6, 1.6, 48):
         shape = str(random.choice(["box", "cylinder", "rod", "sphere"], p=[0.5, 0.25, 0.2, 0.05]))
         width, depth, height = random.uniform([0.05, 0.04, 0.05], [0.16, 0.14, 0.3]).tolist()
@@ -69,7 +69,7 @@ def _tables(random: Generator) -> Iterator[Thing]:
         surface = _pattern(random) if shape != "rod" and random.random() < 0.7 else (red, green, blue)
         centre = _turned(heading, random.uniform(REACH + 0.1, 1.05), 0, TABLE + size[2] / 2)
         lean = random.uniform(-0.6, 0.6) if shape == "rod" else 0
-        yield Thing(shape.replace("rod", "box"), size, centre, surface, (lean, 0, random.uniform(0, np.pi)))
+        yield Visual(shape.replace("rod", "box"), size, centre, surface, (lean, 0, random.uniform(0, np.pi)))
 
 
 def _pattern(random: Generator) -> str:

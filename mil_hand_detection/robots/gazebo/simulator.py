@@ -16,11 +16,11 @@ from mil_hand_detection.config.robots import STEP, WorldSettings
 from mil_hand_detection.data import SECOND, Image, Joints
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.robots.gazebo import missing
-from mil_hand_detection.robots.gazebo.model import HAND_LABEL, JOINTS, robot
+from mil_hand_detection.robots.gazebo.model import JOINTS, joint_limits, read_urdf, to_sdf
 from mil_hand_detection.robots.gazebo.world import write_world
 
 HANGING = {"neck_pitch": -12, "r_shoulder_roll": 15, "r_elbow": 16, "l_shoulder_roll": 15, "l_elbow": 16}
-READY = {"shoulder_pitch": -20, "shoulder_roll": 25, "elbow": 35}
+READY = {"shoulder_pitch": -20, "shoulder_roll": 30, "elbow": 35}
 """The first pose in degrees: one arm is ready to move and the other hangs. Both hands are out of view."""
 TOP_SPEED = 3.0
 """Of the motors, in radians a second."""
@@ -34,7 +34,7 @@ BLUR = 0.55
 
 
 @dataclass(frozen=True)
-class Picture:
+class StampedImage:
     stamp: int
     image: Image
 
@@ -54,7 +54,8 @@ class Simulator:
         self.settings = settings
         self.time = 0
         self._folder = tempfile.TemporaryDirectory(prefix="mil_hand_world_")
-        model, self.limits = robot(settings.arm, Path(self._folder.name))
+        self.urdf = read_urdf()
+        model, self.limits = to_sdf(self.urdf, settings.arm, Path(self._folder.name)), joint_limits(self.urdf)
         pose = HANGING | {f"{settings.arm[0]}_{axis}": angle for axis, angle in READY.items()}
         self._targets = np.radians([pose.get(name, 0) for name in JOINTS])
         self._positions = self._targets.copy()
@@ -92,14 +93,15 @@ class Simulator:
         elif not wanted and TRUTH_TOPIC in self._transport.subscribed_topics():
             self._transport.unsubscribe(TRUTH_TOPIC)
 
-    def images(self) -> list[Picture]:
+    def images(self) -> list[StampedImage]:
         """The eye's new BGR images."""
-        return [Picture(picture.stamp, self._through_lens(picture.image)) for picture in self._take(EYE_TOPIC)]
+        return [
+            StampedImage(picture.stamp, self._with_blur_and_noise(picture.image)) for picture in self._take(EYE_TOPIC)
+        ]
 
-    def segmentations(self) -> list[Picture]:
-        """The segmentation camera's new images, 255 on the hand."""
-        hand = np.array(HAND_LABEL)
-        return [Picture(p.stamp, (p.image[..., 0] == hand) * np.uint8(255)) for p in self._take(TRUTH_TOPIC)]
+    def segmentations(self) -> list[StampedImage]:
+        """The segmentation camera's new images of labels."""
+        return [StampedImage(p.stamp, p.image[..., 0]) for p in self._take(TRUTH_TOPIC)]
 
     def close(self) -> None:
         for topic in self._transport.subscribed_topics():
@@ -112,15 +114,15 @@ class Simulator:
 
         self._transport.subscribe(Message, topic, self._arrived[topic].append)
 
-    def _take(self, topic: str) -> list[Picture]:
+    def _take(self, topic: str) -> list[StampedImage]:
         pictures = []
         while self._arrived[topic]:
             message, self._rendered = self._arrived[topic].popleft(), True
             image = np.frombuffer(message.data, np.uint8).reshape(message.height, message.width, 3)
-            pictures.append(Picture(message.header.stamp.sec * SECOND + message.header.stamp.nsec, image))
+            pictures.append(StampedImage(message.header.stamp.sec * SECOND + message.header.stamp.nsec, image))
         return pictures
 
-    def _through_lens(self, rgb: Image) -> Image:
+    def _with_blur_and_noise(self, rgb: Image) -> Image:
         noise = self._noise.standard_normal(rgb.shape, np.float32)
         blurred = cv2.GaussianBlur(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), (3, 3), BLUR)
         return np.asarray(cv2.addWeighted(blurred, 1, noise, self.settings.noise, 0, dtype=cv2.CV_8U), np.uint8)

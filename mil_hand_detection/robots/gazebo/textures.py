@@ -22,13 +22,13 @@ def colour(random: Generator) -> Colour:
 
 
 def texture(kind: str, random: Generator) -> Image:
-    """A square BGR picture of one of the `PAINTERS`, a little stained."""
+    """A square BGR picture of one of the `PATTERNS`, a little stained."""
     picture = np.full((SIDE, SIDE, 3), colour(random), np.uint8)
-    PAINTERS[kind](picture, random)
-    return np.clip(picture * (1 + 0.07 * _clouds(random)[..., None]), 0, 255).astype(np.uint8)
+    PATTERNS[kind](picture, random)
+    return np.clip(picture * (1 + 0.07 * _smooth_noise(random)[..., None]), 0, 255).astype(np.uint8)
 
 
-def _clouds(random: Generator, stretch: int = 1) -> Floats:
+def _smooth_noise(random: Generator, stretch: int = 1) -> Floats:
     layers = (random.standard_normal((cells, max(2, cells // stretch)), np.float32) for cells in (3, 8, 24, 64))
     smooth = [cv2.resize(layer, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC) for layer in layers]
     return np.asarray(np.sum(smooth, axis=0) / 2, np.float32)
@@ -76,11 +76,11 @@ def _tiles(picture: Image, random: Generator) -> None:
 
 
 def _wood(picture: Image, random: Generator) -> None:
-    grain = 1 + 0.18 * np.sin(5 * _clouds(random, stretch=12))
+    grain = 1 + 0.18 * np.sin(5 * _smooth_noise(random, stretch=12))
     picture[:] = grain[..., None] * np.array([85, 135, 185]) * random.uniform(0.5, 1.1)
 
 
-PAINTERS: dict[str, Callable[[Image, Generator], None]] = {
+PATTERNS: dict[str, Callable[[Image, Generator], None]] = {
     "collage": _collage,
     "poster": _poster,
     "books": _books,

@@ -12,8 +12,9 @@ import numpy as np
 
 from mil_hand_detection.config.robots import STEP, WorldSettings
 from mil_hand_detection.data import SECOND, Size
-from mil_hand_detection.robots.gazebo import truth
-from mil_hand_detection.robots.gazebo.room import REACH, furnish
+from mil_hand_detection.robots.gazebo import segmentation
+from mil_hand_detection.robots.gazebo.model import EYE_PARENT
+from mil_hand_detection.robots.gazebo.room import REACH, room_visuals
 from mil_hand_detection.robots.gazebo.textures import SIDE, texture
 from mil_hand_detection.robots.icub import FOCAL_LENGTH
 
@@ -31,15 +32,16 @@ def camera_info(size: Size) -> dict[str, Any]:
 def write_world(settings: WorldSettings, robot: ElementTree.Element, folder: Path) -> Path:
     """The SDF file, written into `folder` with its textures. The cameras are added to `robot`."""
     random = np.random.default_rng(settings.seed)
-    things = furnish(settings.room == "cluttered", random)
-    pictures = [folder / f"{i}.png" if isinstance(thing.surface, str) else None for i, thing in enumerate(things)]
-    for thing, path in zip(things, pictures, strict=True):
+    visuals = room_visuals(settings.room == "cluttered", random)
+    pictures = [folder / f"{i}.png" if isinstance(visual.surface, str) else None for i, visual in enumerate(visuals)]
+    for visual, path in zip(visuals, pictures, strict=True):
         if path:
-            side = round(SIDE * min(0.25 + 0.7 * max(thing.size), 1))  # Small things show a part, or it is a blur.
-            cv2.imwrite(str(path), texture(str(thing.surface), random)[:side, :side])
+            side = round(SIDE * min(0.25 + 0.7 * max(visual.size), 1))  # Small objects show a part, or it is a blur.
+            cv2.imwrite(str(path), texture(str(visual.surface), random)[:side, :side])
     template = jinja2.Template(files(__package__).joinpath("world.sdf.jinja").read_text(), autoescape=True)
+    multiple = math.ceil(settings.width / segmentation.VIEW[0])
     text = template.render(
-        things=zip(things, pictures, strict=True),
+        visuals=zip(visuals, pictures, strict=True),
         light=random.uniform([-1, -0.5, -1], [-0.5, 0.5, -0.6]),
         step=STEP / 1e9,
         rate=SECOND / (settings.period + 1000),
@@ -47,13 +49,13 @@ def write_world(settings: WorldSettings, robot: ElementTree.Element, folder: Pat
         width=settings.size[0],
         height=settings.size[1],
         field=2 * math.atan(0.5 / FOCAL_LENGTH),
-        truth_width=truth.SIZE[0],
-        truth_height=truth.SIZE[1],
-        truth_field=2 * math.atan(0.5 / FOCAL_LENGTH * truth.SIZE[0] / truth.VIEW[0]),
+        truth_width=segmentation.SIZE[0] * multiple,
+        truth_height=segmentation.SIZE[1] * multiple,
+        truth_field=2 * math.atan(0.5 / FOCAL_LENGTH * segmentation.SIZE[0] / segmentation.VIEW[0]),
         reach=REACH,
     )
     sdf = ElementTree.fromstring(text)
-    (world,), (eye,) = sdf, robot.findall("link[@name='eyes_tilt_frame']")
+    (world,), (eye,) = sdf, robot.findall(f"link[@name='{EYE_PARENT}']")
     for sensor in world.findall("sensor"):
         world.remove(sensor)
         eye.append(sensor)

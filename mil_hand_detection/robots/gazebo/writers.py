@@ -1,4 +1,4 @@
-"""The two forms in which a recording is written."""
+"""The two forms in which a recording is written, and its tables and masks."""
 
 import csv
 import gzip
@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 
 from mil_hand_detection.config.robots import CAMERA_INFO, IMAGE, JOINTS, WorldSettings
-from mil_hand_detection.data import SECOND, Joints
+from mil_hand_detection.data import SECOND, Image, Joints
 from mil_hand_detection.recordings.stamps import format_stamp
-from mil_hand_detection.robots.gazebo.simulator import Picture
+from mil_hand_detection.robots.gazebo.simulator import StampedImage
 from mil_hand_detection.robots.gazebo.world import camera_info
 from mil_hand_detection.robots.icub import CAMERA_FRAME
 
@@ -32,7 +32,12 @@ def table(path: Path, columns: Sequence[str]) -> Iterator[Any]:
         yield writer
 
 
-def write_bag(path: Path, items: Iterable[Picture | Joints], world: WorldSettings) -> None:
+def write_mask(folder: Path, frame: int, mask: Image) -> None:
+    folder.mkdir(exist_ok=True)
+    (folder / f"{frame:06d}.png").write_bytes(cv2.imencode(".png", mask)[1].tobytes())
+
+
+def write_bag(path: Path, items: Iterable[StampedImage | Joints], world: WorldSettings) -> None:
     """A rosbag2 in MCAP with JPEG images, the camera's calibration and the joints."""
     from rosbags.rosbag2 import StoragePlugin, Writer
     from rosbags.typesys import Stores, get_typestore
@@ -59,7 +64,7 @@ def write_bag(path: Path, items: Iterable[Picture | Joints], world: WorldSetting
                 write("CompressedImage", item.stamp, CAMERA_FRAME, format="bgr8; jpeg compressed bgr8", data=jpeg)
 
 
-def write_video(path: Path, items: Iterable[Picture | Joints], world: WorldSettings) -> None:
+def write_video(path: Path, items: Iterable[StampedImage | Joints], world: WorldSettings) -> None:
     """A folder with video.mp4, the frames' stamps and the joints: about a tenth of a bag's size."""
     import av
 

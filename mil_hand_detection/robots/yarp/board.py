@@ -1,24 +1,29 @@
-"""Sends joint targets to a control board through remote_controlboard. Angles are degrees inside this module."""
+"""Sends joint targets to a control board, and hands its joints back afterwards."""
 
 import math
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from typing import Any
 
+import numpy as np
 import yarp
 
 from mil_hand_detection.config.robots import Limits
+from mil_hand_detection.robots.constraints import ArmConstraints
 from mil_hand_detection.robots.safety import LONGEST_STEP, approach
-from mil_hand_detection.robots.yarp.link import PATIENCE, Link, LinkError
+from mil_hand_detection.robots.yarp import VERSIONS
+from mil_hand_detection.robots.yarp.connection import TIMEOUT, Connection, YarpError
+from mil_hand_detection.robots.yarp.remote import BoardState, RemoteBoard
 
 PERIOD = 0.01
 STALE = 0.25
 """A target counts for this many seconds. Then the joint holds still, back in position mode."""
+POSITION, DIRECT = yarp.VOCAB_CM_POSITION, yarp.VOCAB_CM_POSITION_DIRECT
 
 
-class Board(Link):
-    """Whoever sends the targets, a joint starts from where it is and keeps to the board's limits and `max_speed`.
+class Board(Connection):
+    """Whoever sends the targets, a joint starts from where it is and keeps the board's limits, the arm's
+    constraints and `max_speed`, in degrees a second.
 
     Targets are streamed in position-direct mode, so the robot also stops if this process dies.
     """
@@ -27,68 +32,95 @@ class Board(Link):
         self, port: str, names: tuple[str, ...], max_speed: float, report: Callable[[str | None], None]
     ) -> None:
         super().__init__(port, report)
-        self.names, self.max_speed = names, max_speed
+        self.names, self._speed = names, math.radians(max_speed)
         self.limits: Limits = {}
         """In radians, once the board has told them."""
+        self.taken: frozenset[int] = frozenset()
+        """The axes that may be in position-direct mode through us. They outlast a connection."""
         self._targets: dict[int, tuple[float, float]] = {}  # by axis: the angle, and when it came
-        self._sent: dict[int, float] = {}  # by axis, for those that we have taken over
+        self._sent: dict[int, float] = {}  # by axis, for those that are being driven
 
     def command(self, radians: Mapping[str, float]) -> None:
         now = time.monotonic()
         given = {axis: radians.get(name, math.nan) for axis, name in enumerate(self.names)}
-        self._targets = self._targets | {a: (math.degrees(x), now) for a, x in given.items() if math.isfinite(x)}
+        self._targets = self._targets | {axis: (angle, now) for axis, angle in given.items() if math.isfinite(angle)}
+
+    def finished(self) -> bool:
+        return super().finished() and not self.taken
 
     def serve(self, cleanup: ExitStack) -> None:
-        self.require(f"{self.port}/rpc:i")
-        options = yarp.Property()
-        for key, value in {"device": "remote_controlboard", "remote": self.port, "local": self.local}.items():
-            options.put(key, value)
-        driver = yarp.PolyDriver(options)
-        cleanup.callback(driver.close)
-        if not driver.isValid():
-            raise LinkError(f"cannot open remote_controlboard on {self.port}")
-        self._modes, encoders, motors = driver.viewIControlMode(), driver.viewIEncoders(), driver.viewIPositionDirect()
-        measured = yarp.DVector(encoders.getAxes())
-        limits = [self._limits_of(driver, axis) for axis in range(min(len(measured), len(self.names)))]
-        self.limits = {n: (math.radians(a), math.radians(b)) for n, (a, b) in zip(self.names, limits, strict=False)}
-        cleanup.callback(lambda: self._release(list(self._sent)))
+        self._connect(cleanup)
+        mismatch = self._mismatch()
+        self.limits = {} if mismatch else dict(zip(self.names, map(tuple, self._remote.limits.tolist()), strict=False))
         heard = before = time.monotonic()
-        while not self.closing.wait(PERIOD):
+        while not self.finished():
+            time.sleep(PERIOD)
             now = time.monotonic()
-            reach, before = self.max_speed * min(now - before, LONGEST_STEP), now
-            fresh = {a: x for a, (x, when) in self._targets.items() if now - when < STALE and a < len(limits)}
-            if encoders.getEncoders(measured):
+            seconds, before = min(now - before, LONGEST_STEP), now
+            if state := self._remote.state():
+                problem = self._drive(state, self._fresh_targets(now), seconds)
+                self.note(mismatch or problem)
                 heard = now
-            elif now - heard > PATIENCE:
-                raise LinkError(f"the board {self.port} is silent")
-            else:
-                fresh = {}
-            self._release([axis for axis in self._sent if axis not in fresh])
-            self._take([axis for axis in fresh if axis not in self._sent], measured)
-            self._sent = {a: approach(sent, fresh[a], limits[a], reach) for a, sent in self._sent.items()}
-            if self._sent:
-                motors.setPositions(len(self._sent), yarp.IVector([*self._sent]), yarp.DVector([*self._sent.values()]))
+            elif now - heard > TIMEOUT:
+                raise YarpError(f"the board {self.port} is silent")
 
-    def _limits_of(self, driver: Any, axis: int) -> tuple[float, float]:
-        low, high = yarp.DVector(1), yarp.DVector(1)
-        if not driver.viewIControlLimits().getLimits(axis, low, high):
-            raise LinkError(f"the board {self.port} does not tell the limits of {self.names[axis]}")
-        return low[0], high[0]
+    def _connect(self, cleanup: ExitStack) -> None:
+        try:
+            self.require(f"{self.port}/rpc:i")
+        except YarpError:
+            if yarp.Network.checkNetwork(TIMEOUT) and yarp.Network.exists(f"{self.port}/nws/rpc:i"):
+                raise YarpError(f"{self.port} is not driven, because it runs on YARP 4; {VERSIONS}") from None
+            raise
+        self._remote, self._sent = RemoteBoard(self.port, self.local, len(self.names), cleanup), {}
+        self._constraints = ArmConstraints(self._remote.names)
+        cleanup.callback(lambda: (state := self._remote.state()) and self._hand_back(self.taken, state))
 
-    def _take(self, axes: list[int], measured: Any) -> None:
-        """Only joints that hold their position are taken: not idle or faulty ones, nor another controller's."""
-        if refused := [self.names[a] for a in axes if self._modes.getControlMode(a) != yarp.VOCAB_CM_POSITION]:
-            self.note(f"{self.port} is not driven, because these are not in position mode: {', '.join(refused)}")
-        elif not axes or self._set_mode(axes, yarp.VOCAB_CM_POSITION_DIRECT):
-            self._sent |= {axis: measured[axis] for axis in axes}
-            self.note(None)
+    def _mismatch(self) -> str | None:
+        pairs = enumerate(zip(self._remote.names, self.names, strict=False))
+        wrong = ", ".join(f"axis {axis} is {actual}, not {ours}" for axis, (actual, ours) in pairs if actual != ours)
+        return f"{self.port} is not driven, because {wrong}" if wrong else None
 
-    def _release(self, axes: list[int]) -> None:
-        """A joint that has since gone idle or faulty is left so."""
-        for axis in axes:
-            del self._sent[axis]
-        ours = [axis for axis in axes if self._modes.getControlMode(axis) == yarp.VOCAB_CM_POSITION_DIRECT]
-        self._set_mode(ours, yarp.VOCAB_CM_POSITION)
+    def _fresh_targets(self, now: float) -> dict[int, float]:
+        usable = 0 if self.closing.is_set() else len(self.limits)
+        return {axis: angle for axis, (angle, when) in self._targets.items() if now - when < STALE and axis < usable}
 
-    def _set_mode(self, axes: list[int], mode: int) -> bool:
-        return not axes or self._modes.setControlModes(len(axes), yarp.IVector(axes), yarp.IVector([mode] * len(axes)))
+    def _drive(self, state: BoardState, targets: Mapping[int, float], seconds: float) -> str | None:
+        """One cycle; returns what hinders it. One that changes modes moves nothing, as it may have waited long."""
+        if unused := self.taken - (targets.keys() & self._sent.keys()):
+            return self._hand_back(unused, state)
+        new = [axis for axis in targets if axis not in self._sent]
+        if refused := ", ".join(self.names[axis] for axis in new if state.modes[axis] != POSITION):
+            self._step(state, targets, seconds)
+            return f"{self.port} is not driven, because these are not in position mode: {refused}"
+        return self._take(new, state) if new else self._step(state, targets, seconds)
+
+    def _take(self, axes: list[int], state: BoardState) -> str | None:
+        self.taken = self.taken.union(axes)  # First, since a request can take effect and still seem to fail.
+        if not self._remote.set_mode(axes, DIRECT):
+            return f"{self.port} refuses position-direct mode"
+        self._sent |= {axis: state.angles[axis] for axis in axes}
+        return None
+
+    def _hand_back(self, axes: frozenset[int], state: BoardState) -> str | None:
+        """An idle or faulty joint is left so. One that reads as in position mode may have only just been taken."""
+        self._sent = {axis: angle for axis, angle in self._sent.items() if axis not in axes}
+        ours = [axis for axis, mode in enumerate(state.modes) if axis in axes and mode in (DIRECT, POSITION)]
+        if not self._remote.set_mode(ours, POSITION):
+            return f"{self.port} refuses to go back to position mode"
+        self.taken -= axes
+        return None
+
+    def _step(self, state: BoardState, targets: Mapping[int, float], seconds: float) -> str | None:
+        """The constraints are judged with the encoders of the joints that do not follow us."""
+        if not self._sent:
+            return None
+        following = [axis for axis in self._sent if state.modes[axis] == DIRECT]
+        pose, goal = state.angles.copy(), state.angles.copy()
+        for axis in following:
+            pose[axis], goal[axis] = self._sent[axis], np.clip(targets[axis], *self._remote.limits[axis])
+        reached = approach(pose, goal, self._speed * seconds, self._constraints)
+        self._sent = {axis: reached[axis] for axis in self._sent}
+        self._remote.send(self._sent)
+        if self._constraints.allowed(pose, goal) < 1:
+            return f"{self.port} stops short of an unsafe target: {', '.join(self._constraints.broken(goal))}"
+        return None

@@ -10,12 +10,12 @@ import numpy as np
 import yarp
 
 from mil_hand_detection.data import SECOND, Image, Joints
-from mil_hand_detection.robots.yarp.link import PATIENCE, Link, LinkError
+from mil_hand_detection.robots.yarp.connection import TIMEOUT, Connection, YarpError
 
 POLL = 0.004
 
 
-class Reader(Link):
+class Reader(Connection):
     """Calls `deliver(stamp, item)` for all that a port sends, in order. `kind` is a class of buffered port."""
 
     def __init__(
@@ -30,17 +30,17 @@ class Reader(Link):
         reader.setStrict()
         cleanup.callback(reader.close)
         if not (reader.open(self.local) and yarp.Network.connect(self.port, self.local, "fast_tcp")):
-            raise LinkError(f"cannot connect to {self.port}")
+            raise YarpError(f"cannot connect to {self.port}")
         heard = time.monotonic()
-        while not self.closing.is_set():
+        while not self.finished():
             if (item := reader.read(False)) is not None:
                 self.note(None)
                 envelope = yarp.Stamp()
                 stamped = reader.getEnvelope(envelope) and 0 < envelope.getTime() < 2**31
                 self._deliver(round(envelope.getTime() * 1e6) * (SECOND // 10**6) if stamped else 0, item)
                 heard = time.monotonic()
-            elif time.monotonic() - heard > PATIENCE:
-                raise LinkError(f"{self.port} is silent")
+            elif time.monotonic() - heard > TIMEOUT:
+                raise YarpError(f"{self.port} is silent")
             else:
                 time.sleep(POLL)
 

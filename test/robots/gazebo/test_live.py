@@ -13,7 +13,7 @@ from mil_hand_detection.evaluation.metrics import Comparison
 from mil_hand_detection.learning.model_file import load_model
 from mil_hand_detection.recordings import labels
 from mil_hand_detection.recordings.stamps import header_stamp
-from mil_hand_detection.robots.gazebo.truth import HandMask
+from mil_hand_detection.robots.gazebo.segmentation import HAND, SIZE, Segmentation
 
 pytestmark = pytest.mark.ros
 
@@ -61,14 +61,14 @@ def test_it_learns_its_hand_with_no_labels(simulation, tmp_path):
 
     size = infos[0].width, infos[0].height
     truths = {
-        header_stamp(hand) // 1000: HandMask.from_segmentation(np.array(hand.data).reshape(hand.height, -1), size)
+        header_stamp(hand) // 1000: Segmentation.from_labels(np.reshape(hand.data, SIZE[::-1]) // 255 * HAND, size)
         for hand in hands
     }
     found = {d.stamp // 1000: d for d in map(to_detection, detections) if d.stamp // 1000 in truths}
     known = {key: labels.Truth(t.present, (np.nan,) * 6, 0) for key, t in truths.items() if t.present is not None}
     comparison = Comparison.of(found.items(), known)
     figures = comparison.figures()
-    on_mask = 100 * np.mean([truths[key].covers(found[key].point) for key in comparison.frames[comparison.found]])
+    on_mask = 100 * np.mean([truths[key].on_hand(found[key].point) for key in comparison.frames[comparison.found]])
     print(
         f"After {frozen} simulated seconds, on {len(comparison.frames)} frames: EER {figures['eer']:.2f}%, "
         f"found {figures['found']:.1f}%, false alarms {figures['false_alarms']:.1f}%, on the mask {on_mask:.1f}%"

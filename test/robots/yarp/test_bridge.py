@@ -2,6 +2,7 @@ import math
 import time
 from importlib.resources import files
 
+import cv2
 import numpy as np
 import pytest
 
@@ -15,6 +16,7 @@ from mil_hand_detection.recordings.images import decode_full
 from mil_hand_detection.recordings.labels import read_labels
 from mil_hand_detection.recordings.stamps import header_stamp
 from mil_hand_detection.robots.graphs import hardware
+from mil_hand_detection.robots.yarp import missing
 
 pytestmark = pytest.mark.ros
 
@@ -25,10 +27,10 @@ EPOCH = 1_700_000_000 * SECOND
 class Robot:
     """An iCub's ports, which send what they are given."""
 
-    def __init__(self, lab, *parts):
+    def __init__(self, lab, *parts, mono=False):
         import yarp
 
-        self.yarp, self.camera = yarp, yarp.BufferedPortImageRgb()
+        self.yarp, self.camera = yarp, yarp.BufferedPortImageMono() if mono else yarp.BufferedPortImageRgb()
         self.boards = {part: yarp.BufferedPortVector() for part in parts}
         ports = {"/icub/cam/right": self.camera} | {f"/icub/{part}/state:o": p for part, p in self.boards.items()}
         for name, port in ports.items():
@@ -87,7 +89,7 @@ def test_encoders_come_named_and_in_radians(lab):
     from sensor_msgs.msg import JointState
 
     lab.name_server()
-    lab.board("right_arm", 16)
+    lab.board("right_arm")
     client = lab.nodes("yarp_bridge", parts=("right_arm",), camera_port="")
     assert lab.remote("right_arm").viewIPositionControl().positionMove(3, 45.0)
     with client.listening(JointState, JOINTS) as states:
@@ -106,6 +108,42 @@ def test_a_picture_with_padded_rows_arrives_unchanged_with_its_stamp(lab, stamp)
     with client.listening(Image, IMAGE) as images:
         client.until(lambda: robot.send_image(stamp, picture) or images, "an image")
     assert (decode_full(images[0]) == picture).all() and header_stamp(images[0]) == stamp
+
+
+def test_a_raw_bayer_eye_is_read_in_colour_and_a_grey_one_stays_grey(lab, mosaic):
+    from sensor_msgs.msg import Image
+
+    lab.name_server()
+    robot, client = Robot(lab, mono=True), lab.nodes("yarp_bridge", parts=())
+    picture = decode_full(next(open_recording(SAMPLE / "test").shots()).message)
+    with client.listening(Image, IMAGE) as images:
+
+        def bridged(stamp, sent):
+            client.until(lambda: robot.send_image(stamp, sent) or (images and header_stamp(images[-1]) == stamp), "it")
+            return decode_full(images[-1])
+
+        assert (bridged(EPOCH, picture[..., [1, 1, 1]]) == picture[..., [1]]).all()
+        coloured = bridged(EPOCH + SECOND, mosaic(picture, "grbg"))
+    assert np.abs(cv2.blur(coloured.astype(np.float32) - picture, (5, 5))).mean() < 2
+    lab.says("raw Bayer")
+
+
+def test_a_board_on_yarp_4_is_named_as_such(lab):
+    """conda-forge has no YARP 4, so a port stands in that is named as that version names a board's."""
+    import yarp
+
+    lab.name_server()
+    port = yarp.Port()
+    assert port.open("/icub/head/nws/rpc:i")
+    lab.cleanup.callback(port.close)
+    lab.nodes("yarp_bridge", parts=("head",), camera_port="", drive=True)
+    lab.says("/icub/head is not driven, because it runs on YARP 4; the bridge works with YARP 3.12")
+
+
+def test_the_bindings_of_yarp_4_are_refused_for_driving(yarp_port, monkeypatch):
+    assert missing(drive=True) is None
+    monkeypatch.setattr("yarp.YARP_VERSION_MAJOR", 4)
+    assert "works with YARP 3.12" in missing(drive=True) and missing() is None
 
 
 def test_a_recording_sent_through_ports_trains_a_model_that_finds_the_hand(lab, tmp_path):

@@ -34,7 +34,7 @@ BACK_OF_HAND = (0.0, 1.0, 0.0)
 
 
 @dataclass(frozen=True)
-class Sight:
+class HandView:
     """One value for each pose."""
 
     offset: Doubles
@@ -46,7 +46,7 @@ class Sight:
     """1 when the back of the hand faces the eye, -1 when the palm does."""
 
 
-def sight(gaze: Doubles, arm: Doubles, side: str) -> Sight:
+def hand_view(gaze: Doubles, arm: Doubles, side: str) -> HandView:
     """For n poses of the gaze (n x 4) and of the `side` arm (n x 7), in radians."""
     mirror = np.array([1, 1 if side == "right" else -1, 1])
     head, eye = _moved(GAZE_CHAIN, gaze, EYE)
@@ -55,7 +55,7 @@ def sight(gaze: Doubles, arm: Doubles, side: str) -> Sight:
     ray = hand * mirror - eye
     distance = np.linalg.norm(ray, axis=1)
     facing = -np.sum(wrist.apply(BACK_OF_HAND) * mirror * ray, axis=1) / distance
-    return Sight(_offset(head, ray), _offset(head, forearm * mirror - eye), distance, facing)
+    return HandView(_offset(head, ray), _offset(head, forearm * mirror - eye), distance, facing)
 
 
 def _offset(head: Rotation, ray: Doubles) -> Doubles:
