@@ -3,6 +3,8 @@ MICROMAMBA ?= micromamba
 SOURCES := $(shell find mil_hand_detection -type f | grep -Ev '/(msg|srv|__pycache__)/|\.so$$')
 COMPILED := requirements-ros.txt pyproject.toml setup.py MANIFEST.in CMakeLists.txt package.xml $(CPP) $(wildcard msg/* srv/*)
 inside = $(MICROMAMBA) run --prefix "$(CURDIR)/.envs/$(1)"
+# The tests have no network, so the features' weights are fetched first.
+FETCH_WEIGHTS := from mil_hand_detection import HandDetector; HandDetector()
 
 .PHONY: gazebo yarp sim record icub test-gazebo test-yarp
 .PRECIOUS: .envs/%/.conda .envs/%/.compiled
@@ -17,7 +19,8 @@ icub: yarp
 
 test-gazebo test-yarp: test-%:
 	@if [ -f .envs/$*/.conda ]; then \
-		$(MAKE) --no-print-directory $* && $(call inside,$*) pytest test/robots/$* -rsP $(ARGS); \
+		$(MAKE) --no-print-directory $* && $(call inside,$*) python -P -c "$(FETCH_WEIGHTS)" && \
+		$(call inside,$*) test/robots/loopback pytest test/robots/$* -rfEsP $(ARGS); \
 	else \
 		echo "Skipped: there is no $* environment. \`make $*\` builds it."; \
 	fi
