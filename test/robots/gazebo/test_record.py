@@ -88,7 +88,7 @@ def test_the_urdf_and_the_cameras_pose_put_the_fingertips_on_their_mask(tmp_path
     angles = dict(zip(joints.names, joints.positions, strict=True))
     mounting = matrix(Rotation.from_quat(camera["rotation_xyzw"]), camera["translation"])
     to_camera = np.linalg.inv(link_pose(urdf, camera["parent_frame"], angles) @ mounting)
-    links = {f"r_hand_{finger}_3": HAND for finger in ("index", "middle", "ring", "little")} | {"r_forearm": ARM}
+    links = {f"r_hand_{finger}_tip": HAND for finger in ("index", "middle", "ring", "little")} | {"r_forearm": ARM}
     for link, label in links.items():
         x, y, z = np.reshape(camera["k"], (3, 3)) @ (to_camera @ link_pose(urdf, link, angles))[:3, 3]
         assert mask[round(y / z), round(x / z)] == label
