@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.recordings.bag_files import BAG_NAME, is_bag
+from mil_hand_detection.recordings.bags.files import BAG_NAME, is_bag
 from mil_hand_detection.recordings.media import IMAGE_SUFFIXES, ImageFolder
 from mil_hand_detection.recordings.recording import Recording, Shot
 from mil_hand_detection.recordings.yarp import YarpDump, dump_folders
@@ -49,7 +49,7 @@ def could_be_recording(path: Path) -> bool:
 def _with_topics(path: Path, image_topic: str | None, joint_topics: list[str]) -> Recording | None:
     files = _listing(path) if path.is_dir() else [path]
     if bags := [file for file in files if BAG_NAME.fullmatch(file.name) or (file == path and is_bag(file))]:
-        from mil_hand_detection.recordings.rosbag import Rosbag
+        from mil_hand_detection.recordings.bags.rosbag import Rosbag
 
         return Rosbag(path, bags, image_topic, joint_topics)
     if path.is_dir() and (folders := dump_folders(path)):

@@ -12,7 +12,7 @@ import numpy as np
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.recordings.recording import Recording
 from mil_hand_detection.recordings.stamps import format_stamp
-from mil_hand_detection.recordings.table import BLANK, UNITS, Row, Table
+from mil_hand_detection.recordings.tables.table import BLANK, UNITS, Row, Table
 
 PLACE_COLUMNS = ("x", "y", "left", "top", "right", "bottom")
 

@@ -12,10 +12,10 @@ from typing import Any
 from mil_hand_detection.data import SECOND, Joints
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.recordings.images import EncodedImage
-from mil_hand_detection.recordings.joint_table import JointTable
 from mil_hand_detection.recordings.recording import Recording, Shot, Timed
 from mil_hand_detection.recordings.stamps import format_stamp
-from mil_hand_detection.recordings.table import Table, epoch_unit
+from mil_hand_detection.recordings.tables.joints import JointTable
+from mil_hand_detection.recordings.tables.table import Table, epoch_unit
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".ppm", ".pgm", ".bmp", ".tif", ".tiff", ".webp")
 ASSUMED_RATE = 15.0

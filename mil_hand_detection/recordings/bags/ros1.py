@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mil_hand_detection.data import SECOND
-from mil_hand_detection.recordings.storage import MAX_BLOCK, Record, Storage, Topic, unpack
+from mil_hand_detection.recordings.bags.storage import MAX_BLOCK, Record, Storage, Topic, unpack
 
 MAGIC = b"#ROSBAG V2.0\n"
 _MESSAGE, _CHUNK, _CHUNK_INFO, _CONNECTION = b"\x02", b"\x05", b"\x06", b"\x07"

@@ -19,7 +19,7 @@ from mcap.records import Channel, Chunk, McapRecord, Message, Schema
 from mcap.stream_reader import StreamReader, breakup_chunk
 from zstandard import ZstdError
 
-from mil_hand_detection.recordings.storage import MAX_BLOCK, Record, Storage, Topic, unpack
+from mil_hand_detection.recordings.bags.storage import MAX_BLOCK, Record, Storage, Topic, unpack
 
 MAGIC = b"\x89MCAP0\r\n"
 _DAMAGE = (McapError, ZstdError, struct.error, ValueError, RuntimeError, OSError, OverflowError, MemoryError)

@@ -16,11 +16,11 @@ from rosbags.typesys.store import Typestore
 
 from mil_hand_detection.data import SECOND, Joints
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.recordings.bag_files import BagFiles
+from mil_hand_detection.recordings.bags.files import BagFiles
+from mil_hand_detection.recordings.bags.storage import ZSTD_MAGIC, unpack
 from mil_hand_detection.recordings.images import EncodedImage
 from mil_hand_detection.recordings.recording import Recording, Shot, Timed, choose, choose_camera, is_measured
 from mil_hand_detection.recordings.stamps import StampRepair, header_stamp
-from mil_hand_detection.recordings.storage import ZSTD_MAGIC, unpack
 
 _IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _JOINTS, _CAMERA_INFO = "sensor_msgs/msg/JointState", "sensor_msgs/msg/CameraInfo"

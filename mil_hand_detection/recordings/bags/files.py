@@ -12,8 +12,8 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.recordings import mcap, ros1, sqlite
-from mil_hand_detection.recordings.storage import ZSTD_MAGIC, Storage, zstd
+from mil_hand_detection.recordings.bags import mcap, ros1, sqlite
+from mil_hand_detection.recordings.bags.storage import ZSTD_MAGIC, Storage, zstd
 
 BAG_NAME = re.compile(r"[^.].*\.(mcap|db3|bag)(\.zstd|\.active)?", re.IGNORECASE)
 

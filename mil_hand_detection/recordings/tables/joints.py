@@ -8,7 +8,7 @@ import numpy as np
 
 from mil_hand_detection.data import Joints
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.recordings.table import Table
+from mil_hand_detection.recordings.tables.table import Table
 
 
 class JointTable:

@@ -7,8 +7,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from mil_hand_detection.recordings.sqlite_pages import table_rows
-from mil_hand_detection.recordings.storage import Record, Storage, Topic
+from mil_hand_detection.recordings.bags.sqlite_pages import table_rows
+from mil_hand_detection.recordings.bags.storage import Record, Storage, Topic
 
 MAGIC = b"SQLite format 3\0"
 _DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)

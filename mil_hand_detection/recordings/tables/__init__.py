@@ -1,0 +1,1 @@
+"""CSV tables of joints, labels and stamps."""
