@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Container, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import cv2
 
@@ -55,12 +55,21 @@ def ordered_map(
 
 @dataclass(frozen=True)
 class Observation:
-    """A whole frame, with the joints that were recorded since the frame before it."""
+    """A whole frame, with the joints of its episode that were recorded since the frame before it."""
 
     joints: list[Joints]
     shot: Shot
     frame: Frame
     bag: Bag | None
+    ended: list[Joints] | None = None
+    """None unless an episode ended before this frame. Then the joints that followed that episode's last frame."""
+
+
+class _Job(NamedTuple):
+    """With no `shot`, the end of an episode."""
+
+    joints: list[Joints]
+    shot: Shot | None
 
 
 @dataclass
@@ -92,30 +101,33 @@ class Reading:
     ) -> Iterator[Observation]:
         """Every whole frame, or `only` those with these indices. A broken frame is counted and skipped."""
 
-        def prepare(job: tuple[list[Joints], Shot]) -> tuple[list[Joints], Shot, Frame | InputError, Bag | None]:
+        def prepare(job: _Job) -> tuple[_Job, Frame | InputError | None, Bag | None]:
             try:
-                frame = decode_message(job[1].message, job[1].stamp, working_size)
+                frame = decode_message(job.shot.message, job.shot.stamp, working_size) if job.shot else None
             except InputError as fault:
-                return *job, fault, None
-            return *job, frame, extractor(frame) if extractor else None
+                return job, fault, None
+            return job, frame, extractor(frame) if extractor and frame else None
 
         self.frames = self.skipped = 0
         self.seconds, self.first_fault = 0.0, None
         waiting: list[Joints] = []
+        ended: list[Joints] | None = None
         whole = False
         cv2.setNumThreads(1)  # Frames are worked on side by side; OpenCV's own pool would only compete.
-        for before, shot, frame, bag in ordered_map(prepare, self._jobs(doing, joints, only), self.workers):
+        for (before, shot), frame, bag in ordered_map(prepare, self._jobs(doing, joints, only), self.workers):
             waiting += before
-            if isinstance(frame, InputError):
+            if not (shot and frame):
+                ended, waiting = waiting if ended is None and whole else ended, []
+            elif isinstance(frame, InputError):
                 self.skipped += 1
                 self.first_fault = self.first_fault or f"frame {shot.index}: {frame}"
             else:
                 self.frames, whole = self.frames + 1, True
-                yield Observation(waiting, shot, frame, bag)
-                waiting = []
-        self.last_joints = waiting + self.last_joints
+                yield Observation(waiting, shot, frame, bag, ended)
+                waiting, ended = [], None
+        self.last_joints = ended or []
         if not whole:
-            cause = self.first_fault or self.recording.damage or "it is empty"
+            cause = self.first_fault or self.recording.damage or next(iter(self.notes()), "it is empty")
             raise InputError(f"no frame of {self.recording.path} can be read: {cause}")
 
     def notes(self) -> list[str]:
@@ -127,28 +139,32 @@ class Reading:
             notes.append(f"broken frames skipped: {self.skipped} (the first is {self.first_fault})")
         if recording.repaired_stamps:
             notes.append(f"zero or frozen stamps replaced by the time of recording: {recording.repaired_stamps}")
-        if recording.unreadable_joints:
-            notes.append(f"joint messages skipped as broken or without positions: {recording.unreadable_joints}")
-        return notes
+        return notes + list(recording.notes.values())
 
-    def _jobs(self, doing: str, joints: bool, only: Container[int] | None) -> Iterator[tuple[list[Joints], Shot]]:
+    def _jobs(self, doing: str, joints: bool, only: Container[int] | None) -> Iterator[_Job]:
+        ends: list[_Job] = []
         previous = None
-        for before, shot in self.track(self._grouped(joints), doing, self.recording.frame_count):
-            self.seconds += max(0, shot.stamp - (shot.stamp if previous is None else previous)) / SECOND
+        for before, shot in self.track(self._grouped(joints, ends), doing, self.recording.frame_count):
+            self.seconds += 0 if ends or previous is None else max(0, shot.stamp - previous) / SECOND
             previous = shot.stamp
+            while ends:
+                yield ends.pop(0)
             if only is None or shot.index in only:
-                yield before, shot
+                yield _Job(before, shot)
             else:
                 self.frames += 1
+        yield from ends
 
-    def _grouped(self, joints: bool) -> Iterator[tuple[list[Joints], Shot]]:
-        before: list[Joints] = []
-        for _, item in self.recording.timed(joints):
-            if isinstance(item, Joints):
-                before.append(item)
-                if len(before) > 3 * _NEAR_JOINTS:
-                    del before[_NEAR_JOINTS:-_NEAR_JOINTS]
-            else:
-                yield before, item
-                before = []
-        self.last_joints = before
+    def _grouped(self, joints: bool, ends: list[_Job]) -> Iterator[tuple[list[Joints], Shot]]:
+        """Each shot with the joints before it. The ends of episodes go to `ends`, so that progress counts frames."""
+        for episode in self.recording.by_episode(joints):
+            before: list[Joints] = []
+            for _, item in episode:
+                if isinstance(item, Joints):
+                    before.append(item)
+                    if len(before) > 3 * _NEAR_JOINTS:
+                        del before[_NEAR_JOINTS:-_NEAR_JOINTS]
+                else:
+                    yield before, item
+                    before = []
+            ends.append(_Job(before, None))

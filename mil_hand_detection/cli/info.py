@@ -20,7 +20,7 @@ def info(
     from mil_hand_detection.learning.model_file import is_model
     from mil_hand_detection.offline.survey import survey
     from mil_hand_detection.recordings import could_be_recording, open_recording
-    from mil_hand_detection.recordings.recording import SeveralCameras
+    from mil_hand_detection.recordings.topics import SeveralCameras
 
     if is_model(path) or not could_be_recording(path):
         _show_model(path)
@@ -32,20 +32,16 @@ def info(
         printing.warn([str(several)])
     for recording in recordings:
         found = survey(recording, printing.track)
-        rate = (
-            f" ({(found.reading.frames + found.reading.skipped - 1) / found.reading.seconds:.1f} Hz)"
-            if found.reading.seconds
-            else ""
-        )
-        printing.warn(found.reading.notes())
+        images = [recording.image_topic, ", ".join(f"{w}x{h}" for w, h in found.sizes)]
+        printing.warn(found.notes)
         printing.show(
             {
                 "Recording": f"{path} ({recording.kind})",
-                "Images": " ".join([recording.image_topic, ", ".join(f"{w}x{h}" for w, h in found.sizes)]).strip()
-                + rate,
+                **({"Episodes": len(recording.episodes)} if recording.episodes else {}),
+                "Images": " ".join(images).strip() + (f" ({found.rate:.1f} Hz)" if found.rate else ""),
                 **printing.reading_facts(found.reading),
                 "Stamps": f"{found.first_stamp} to {found.last_stamp} s",
-                "Joints from": ", ".join(recording.joint_topics) or "none",
+                "Joints from": ", ".join(recording.joint_topics) or f"none; {recording.joint_hint}",
                 "Joints that move": ", ".join(found.moving) or "none",
                 "Joints at rest": ", ".join(found.still) or "none",
             }

@@ -49,7 +49,7 @@ class SelfLabellerNode(Stage):
 
     def figures(self) -> dict[str, object]:
         delay = "unknown" if self._labeller.delay is None else f"{self._labeller.delay:.3f}"
-        return {**self._labeller.counts, "joint_delay": delay, "unreadable_joints": self._joints.unreadable}
+        return {**self._labeller.counts, "joint_delay": delay, **self._joints.figures()}
 
     def _follow(self, config: Config) -> None:
         self._flush()

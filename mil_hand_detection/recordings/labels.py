@@ -2,13 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from mil_hand_detection.data import SECOND
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.recordings.recording import Recording
 from mil_hand_detection.recordings.stamps import format_stamp
@@ -35,15 +37,22 @@ class Truth:
 def read_labels(path: Path, recording: Recording) -> dict[int, Truth]:
     """The rows that are not unsure, by the index of their frame. A row that matches no frame is an error."""
     table = Table(path, "present")
-    rows = [(table.key_of(row), truth) for row in table.rows() if (truth := _truth(table, row))]
+    rows = [(row, truth) for row in table.rows() if (truth := _truth(table, row))]
     if not rows:
         raise InputError(f"{path} holds no labels: no row has 1 or 0 under present")
-    if not (stamps := recording.stamps()):
+    stamps: dict[int, int] = {}
+    starts: dict[int | None, tuple[int, int]] = {}
+    for shot in recording.shots():
+        stamps[shot.index] = shot.stamp
+        starts.setdefault(shot.episode, (shot.index, shot.stamp))
+    if not stamps:
         raise InputError(f"{recording.path} holds no whole frame")
-    keys = [key for key, _ in rows]
+    keys = [table.key_of(row) for row, _ in rows]
+    if recording.episodes and (column := table.column("episode")) is not None:
+        keys = _through_episodes(keys, [table.number(row, column) for row, _ in rows], starts, table.key)
     matches: list[tuple[int, ...]]
     if table.key == "frame":
-        matches = [(int(key),) if key < len(stamps) else () for key in keys]
+        matches = [(int(key),) if key in stamps else () for key in keys]
     else:
         units = [stated] if (stated := table.stated_unit()) else UNITS.values()
         matches = max((_match([k * unit for k in keys], stamps) for unit in units), key=lambda m: len(set(m) - {()}))
@@ -52,11 +61,11 @@ def read_labels(path: Path, recording: Recording) -> dict[int, Truth]:
     for frames, (_, truth) in zip(matches, rows, strict=True):
         by_frames[frames].append(truth)
     stray = by_frames.pop((), [])
-    if stray and not (recording.damage and by_frames):  # A damaged recording has lost some of its frames.
+    if stray and not ((recording.damage or recording.partial) and by_frames):  # These lack some of their frames.
         if table.key == "frame":
-            hint = f"{recording.path} has frames 0 to {len(stamps) - 1}"
+            hint = f"{recording.path} has frames {min(stamps)} to {max(stamps)}"
         else:
-            span = f"{format_stamp(min(stamps))} to {format_stamp(max(stamps))}"
+            span = f"{format_stamp(min(stamps.values()))} to {format_stamp(max(stamps.values()))}"
             hint = f"the table's stamps run from {min(keys)} to {max(keys)}, those of {recording.path} from {span}"
         count = f"{len(stray)} of {len(rows)} labels match no frame"
         raise InputError(f"{path}: {count}, the first on line {stray[0].line}; {hint}")
@@ -88,10 +97,20 @@ def _truth(table: Table, row: Row) -> Truth | None:
     return Truth(present, tuple(math.nan if value is None else float(value) for value in values), row.line)
 
 
-def _match(wanted: Sequence[Decimal], stamps: Sequence[int]) -> list[tuple[int, ...]]:
+def _through_episodes(
+    keys: list[Decimal], episodes: list[Any], starts: Mapping[Any, tuple[int, int]], kind: str
+) -> list[Decimal]:
+    """Frames or seconds may count from the start of their episode, as a dataset's own do. Ours count on."""
+    firsts = {e: Decimal(index) if kind == "frame" else Decimal(stamp) / SECOND for e, (index, stamp) in starts.items()}
+    rows = list(zip(keys, map(firsts.get, episodes), strict=True))
+    within = any(first is not None and key < first - Decimal("0.5") for key, first in rows)
+    return [Decimal(-SECOND) if first is None else key + within * first for key, first in rows]
+
+
+def _match(wanted: Sequence[Decimal], stamps: Mapping[int, int]) -> list[tuple[int, ...]]:
     """For each wanted stamp, the frames with the nearest one, if that is as near as its rounding explains."""
     frames: dict[int, list[int]] = defaultdict(list)
-    for index, stamp in enumerate(stamps):
+    for index, stamp in stamps.items():
         frames[stamp].append(index)
     known = np.array(sorted(frames), np.int64)
     given = np.array([int(min(max(stamp, Decimal(-(2**60))), Decimal(2**62))) for stamp in wanted], np.int64)

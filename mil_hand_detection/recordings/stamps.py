@@ -2,16 +2,27 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 from mil_hand_detection.data import SECOND
 
+ASSUMED_RATE = 15.0
+"""Frames a second of pictures that say nothing about time."""
 _NUDGES = 1000
 """Most nanoseconds that are added to tell apart messages that arrive at one time."""
 
 
+def header_of(message: Any) -> Any:
+    """Foxglove's messages have a header's two fields, but no header."""
+    if hasattr(message, "timestamp"):
+        return SimpleNamespace(stamp=message.timestamp, frame_id=message.frame_id)
+    return message.header
+
+
 def header_stamp(message: Any) -> int:
-    return int(message.header.stamp.sec * SECOND + message.header.stamp.nanosec)
+    stamp = header_of(message).stamp
+    return int(stamp.sec * SECOND + stamp.nanosec)
 
 
 def format_stamp(stamp: int) -> str:

@@ -9,11 +9,12 @@ from typing import Any, BinaryIO, cast
 
 import av
 import cv2
+import numpy as np
 
 from mil_hand_detection.data import SECOND, Image
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.recordings.images import check_size
-from mil_hand_detection.recordings.media import ASSUMED_RATE, Media
+from mil_hand_detection.recordings.raw_images import check_size
+from mil_hand_detection.recordings.stamps import ASSUMED_RATE
 
 OVERLAY_MARK = "mil-hand overlay"
 """In the comment of the videos that we write, so that they are never taken for a user's own."""
@@ -21,40 +22,50 @@ OVERLAY_MARK = "mil-hand overlay"
 _ONE_THREAD: dict[str, Any] = {"threads": 1} if int(av.__version__.split(".")[0]) >= 17 else {}
 """Earlier versions convert colours on one thread, and lack the option."""
 
+Turn = tuple[bool, int, int]
+"""Whether rows become columns, and then the direction of the rows and of the columns."""
 
-class _Picture:
+
+class Picture:
     """A decoded frame with the fields of an Image message. Its colours are converted by whoever reads `data`."""
 
     encoding, is_bigendian = "bgr8", 0
 
-    def __init__(self, frame: av.VideoFrame) -> None:
-        self._frame = frame
-        self.width, self.height, self.step = frame.width, frame.height, 3 * frame.width
+    def __init__(self, frame: av.VideoFrame, turn: Turn = (False, 1, 1), header: Any = None) -> None:
+        self._frame, self._turn, self.header = frame, turn, header
+        self.width, self.height = (frame.height, frame.width) if turn[0] else (frame.width, frame.height)
+        self.step = 3 * self.width
 
     @cached_property
     def data(self) -> bytes:
-        return self._frame.reformat(format="bgr24", **_ONE_THREAD).to_ndarray().tobytes()
+        pixels = self._frame.reformat(format="bgr24", **_ONE_THREAD).to_ndarray()
+        transposed, down, right = self._turn
+        return (pixels.swapaxes(0, 1) if transposed else pixels)[::down, ::right].tobytes()
 
 
-class Video(Media):
-    def __init__(self, path: Path, folder: Path | None, joints: Path | None, fps: float | None) -> None:
-        super().__init__(path, "video", folder, joints, fps)
-        self.files.append(path)
+class VideoFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.damage: str | None = None
+        """Final once the file has been read through."""
         with _opened(path) as container:
             stream = container.streams.video[0]
             check_size((stream.codec_context.width, stream.codec_context.height))
-            self._period = 1 / Fraction(float(stream.average_rate or ASSUMED_RATE))
+            self.period = 1 / Fraction(float(stream.average_rate or ASSUMED_RATE))
             self.frame_count = stream.frames or None
             self._duration = container.duration / av.time_base if container.duration else 0
             self._alone = len(container.streams) == 1
-        if self.frame_count:
-            self._check_count(self.frame_count)
 
-    def _pictures(self) -> Iterator[tuple[int, Any]]:
-        start, time, faulty = None, -self._period, False
+    def pictures(self, since: float = 0.0) -> Iterator[tuple[int, Picture]]:
+        """Each frame upright, as players show it, with its time. They begin at the key frame before `since` seconds."""
+        time, faulty, turn = -self.period, False, None
         with _opened(self.path) as container:
             stream = container.streams.video[0]
             stream.codec_context.thread_count = 1
+            start = stream.start_time or 0 if since else None
+            if since and stream.time_base:
+                with suppress(av.FFmpegError):
+                    container.seek(int(since / stream.time_base) + (start or 0), stream=stream)
             for packet in _packets(container):
                 try:
                     # The last packet of a file that is cut short holds part of a frame.
@@ -64,12 +75,12 @@ class Video(Media):
                     frames, faulty = [], True
                 for frame in frames:
                     if frame.pts is None or stream.time_base is None:
-                        time += self._period
+                        time += self.period
                     else:
                         start = frame.pts if start is None else start
                         time = (frame.pts - start) * stream.time_base
-                    yield round(time * SECOND), _Picture(frame)
-        if faulty or (self._alone and time + 3 * self._period + Fraction(1, 2) < self._duration):
+                    yield round(time * SECOND), Picture(frame, turn := turn or _turn(frame))
+        if faulty or (self._alone and time + 3 * self.period + Fraction(1, 2) < self._duration):
             self.damage = f"{self.path.name} is cut off or damaged"
 
 
@@ -128,3 +139,12 @@ def _packets(container: "av.container.InputContainer") -> Iterator[Any]:
     with suppress(av.FFmpegError):
         yield from (packet for packet in container.demux(container.streams.video[0]) if packet.size)
     yield None
+
+
+def _turn(frame: av.VideoFrame) -> Turn:
+    """What the display matrix, a phone's flag for rotation and mirroring, asks for."""
+    if not (matrix := cast(Any, frame.side_data).get("DISPLAYMATRIX")):
+        return False, 1, 1
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    transposed, down, right = (True, b, c) if abs(b) > abs(a) else (False, d, a)
+    return transposed, -1 if down < 0 else 1, -1 if right < 0 else 1

@@ -1,36 +1,21 @@
-"""The output of `yarpdatadumper`: a folder for each port, with info.log, data.log and any images."""
+"""The output of `yarpdatadumper`: a folder for each port, with info.log, data.log and any images or video."""
 
 import heapq
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from mil_hand_detection.config.icub import JOINT_NAMES
-from mil_hand_detection.data import SECOND, Joints
 from mil_hand_detection.errors import InputError
+from mil_hand_detection.recordings.image_stream import with_pictures
+from mil_hand_detection.recordings.joint_stream import Arrival, JointMessage, with_joints
 from mil_hand_detection.recordings.media import IMAGE_SUFFIXES, read_picture
-from mil_hand_detection.recordings.recording import Recording, Shot, Timed, choose, choose_camera
+from mil_hand_detection.recordings.recording import Recording, Shot, Timed
 from mil_hand_detection.recordings.stamps import StampRepair
-
-
-@dataclass(frozen=True)
-class _Dump:
-    folder: Path
-    port: str
-    images: bool
-    times: int
-    """Times on each line: the sender's, the dumper's, or both."""
-
-    @classmethod
-    def read(cls, folder: Path) -> "_Dump":
-        info = (folder / "info.log").read_text(errors="replace")
-        port = re.search(r"^\[[\d.]+\] (\S+) \[connected\]", info, re.MULTILINE)
-        name = port[1] if port else f"/{folder.resolve().name}/state:o"
-        return cls(folder, name, "Type: Bottle" not in info, 2 if "tx+rx" in info else 1)
+from mil_hand_detection.recordings.topics import choose, choose_camera
+from mil_hand_detection.recordings.yarp_dumps import Dump
 
 
 def dump_folders(path: Path) -> list[Path]:
@@ -46,62 +31,68 @@ class YarpDump(Recording):
         self, path: Path, folders: Sequence[Path], image_topic: str | None, joint_topics: Sequence[str]
     ) -> None:
         super().__init__(path, "yarpdatadumper folder")
-        self._dumps = {
-            (f.relative_to(path).as_posix() if f != path else f.resolve().name): _Dump.read(f) for f in folders
-        }
+        names = {(f.relative_to(path).as_posix() if f != path else f.resolve().name): f for f in folders}
+        self._dumps = dumps = {name: Dump(folder, name) for name, folder in names.items()}
         self.files = [file for folder in folders for file in folder.iterdir() if _is_dumped(file)]
-        if not (cameras := [name for name, dump in self._dumps.items() if dump.images]):
+        if not (cameras := [name for name, dump in dumps.items() if dump.images]):
             raise InputError(f"{path} holds no dump of images; give the folder that holds those of camera and encoders")
-        by_port = {dump.port: name for name, dump in reversed(self._dumps.items())}
-        ports = [dump.port for dump in self._dumps.values()]
-        if image_topic and ports.count(image_topic) == 1:
+        by_port = {dump.port: name for name, dump in reversed(dumps.items())}
+        if image_topic and [dump.port for dump in dumps.values()].count(image_topic) == 1:
             image_topic = by_port[image_topic]
         self.image_topic = choose_camera(path, cameras, image_topic)
 
-        bottles = [name for name, dump in self._dumps.items() if not dump.images]
-        encoders = [by_port[port] for port in sorted(by_port) if port.endswith("/state:o") and by_port[port] in bottles]
-        wanted = [by_port.get(topic, topic) for topic in joint_topics]
-        self.joint_topics = choose(path, "joint", bottles, wanted) if wanted else encoders
+        bottles = [name for name, dump in dumps.items() if dump.numbers]
+        encoders = [by_port[port] for port in sorted(by_port) if dumps[by_port[port]].encoders]
+        stated = {dumps[name].part for name in encoders if dumps[name].port.endswith("/state:o")}
+        encoders = [n for n in encoders if dumps[n].port.endswith("/state:o") or dumps[n].part not in stated]
+        self.joint_topics = choose(path, "joint", bottles, [by_port.get(t, t) for t in joint_topics]) or encoders
+        if bottles:
+            self.joint_hint = f"choose the encoders with --joint-topic: {', '.join(bottles)}"
         self.frame_count = sum(1 for _ in self._lines(self.image_topic))
 
     def timed(self, joints: bool = True) -> Iterator[Timed]:
-        self.repaired_stamps = self.unreadable_joints = 0
-        streams = [*(self._joints(topic) for topic in self.joint_topics if joints), self._shots()]
-        return heapq.merge(*streams, key=lambda timed: timed[0])
+        return with_pictures(with_joints(self, self._merged) if joints and self.joint_topics else self._shots())
 
-    def _shots(self) -> Iterator[Timed]:
-        folder = self._dumps[self.image_topic].folder
+    def _merged(self) -> Iterator[Arrival]:
+        return heapq.merge(self._shots(), *map(self._joints, self.joint_topics), key=_joints_first)
+
+    def _shots(self) -> Iterator[tuple[int, Shot]]:
+        self.repaired_stamps = 0
+        dump, frames = self._dumps[self.image_topic], None
+        if dump.video:
+            from mil_hand_detection.recordings.video import VideoFile
+
+            frames = (picture for _, picture in VideoFile(dump.video).pictures())
         for index, (arrival, stamp, payload) in enumerate(self._lines(self.image_topic)):
-            yield arrival, Shot(stamp, index, read_picture(folder / Path(payload[0]).name))
+            if not (picture := next(frames, None) if frames else read_picture(dump.folder / Path(payload[0]).name)):
+                self.damage = f"the video in {self.image_topic} is cut off"
+                return
+            yield arrival, Shot(stamp, index, picture)
 
-    def _joints(self, topic: str) -> Iterator[Timed]:
-        words = self._dumps[topic].port.strip("/").split("/")
-        part = next((word for word in words if word in JOINT_NAMES), words[max(0, len(words) - 2)])
+    def _joints(self, topic: str) -> Iterator[Arrival]:
+        part = self._dumps[topic].part
         names = JOINT_NAMES.get(part, ())
         for arrival, stamp, payload in self._lines(topic):
-            try:
-                degrees = np.array(payload, np.float64)
-            except ValueError:
-                self.unreadable_joints += 1
-                continue
-            names += tuple(f"{part}_{axis}" for axis in range(len(names), len(degrees)))
-            yield arrival, Joints(stamp, names[: len(degrees)], np.radians(degrees))
+            angles = None
+            with suppress(ValueError):  # On stateExt:o, the positions are the first of several lists.
+                angles = np.radians(np.array(" ".join(payload).lstrip("(").partition(")")[0].split(), np.float64))
+            count = 0 if angles is None else len(angles)
+            names += tuple(f"{part}_{axis}" for axis in range(len(names), count))
+            yield arrival, JointMessage(topic, stamp, names[:count], angles)
 
     def _lines(self, topic: str) -> Iterator[tuple[int, int, list[str]]]:
-        """Each whole line's time of arrival, stamp and payload. Its sequence number is of no use."""
         dump, repair = self._dumps[topic], StampRepair()
-        with (dump.folder / "data.log").open(errors="replace") as log:
-            for line in filter(str.strip, log):
-                words = line.split()
-                times, payload = words[1 : 1 + dump.times], words[1 + dump.times :]
-                if line.endswith("\n") and payload and all(re.fullmatch(r"-?\d+(\.\d*)?", time) for time in times):
-                    sent, arrival = (max(0, int(Decimal(time) * SECOND)) for time in (times[0], times[-1]))
-                    stamp = repair(sent, arrival)
-                    self.repaired_stamps += stamp != sent
-                    yield arrival, stamp, payload
-                else:
-                    self.damage = f"{topic}/data.log is cut off or damaged"
+        for arrival, sent, payload in dump.lines():
+            stamp = repair(sent, arrival)
+            self.repaired_stamps += stamp != sent
+            yield arrival, stamp, payload
+        if dump.cut:
+            self.damage = f"{topic}/data.log is cut off or damaged"
+
+
+def _joints_first(arrival: Arrival) -> tuple[int, bool]:
+    return arrival[0], isinstance(arrival[1], Shot)
 
 
 def _is_dumped(file: Path) -> bool:
-    return file.suffix in (".log", *IMAGE_SUFFIXES)
+    return file.suffix in (".log", *IMAGE_SUFFIXES) or file.stem == "video"

@@ -1,9 +1,17 @@
 import time
+from contextlib import ExitStack
 
 import cv2
 import pytest
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.signals import SignalHandlerOptions
+from sensor_msgs.msg import CompressedImage, Image
 
 from mil_hand_detection import msg
+from mil_hand_detection.nodes.hand_localiser import HandLocaliser
+from mil_hand_detection.nodes.transport.messages import to_header
+from mil_hand_detection.nodes.transport.topics import Drops
 from mil_hand_detection.recordings.stamps import header_stamp
 
 pytestmark = pytest.mark.ros
@@ -43,6 +51,50 @@ def test_several_cameras_are_listed(start, cameras, small, reported):
     reported("feature_extractor", lambda r: r["message"] == "no images are arriving on /right/image", "/named")
     wrong = "nothing publishes images on /rihgt/image; the image topics are /left/image, /right/image"
     reported("feature_extractor", lambda r: r["message"] == wrong, "/wrong")
+
+
+def test_one_camera_with_its_twins_and_depth_needs_no_setting(start, client, cameras, scene, model, reported):
+    camera, stereo = cameras("/eye/image"), cameras("/stereo/image")
+    twins = [cameras(f"/eye/image/{end}", compressed=True) for end in ("compressed", "zstd", "compressedDepth")]
+    twins += [cameras("/eye/depth/image"), cameras("/eye/depth/image/zstd", compressed=True)]
+    start(DETECTING, model_path=model)
+    depth = Image(width=2, height=2, step=4, encoding="16UC1", data=bytes(8))
+    client.until(
+        lambda: stereo.publisher.publish(depth) or client.report("feature_extractor").get("image_topic"), "a choice"
+    )
+    assert scene.on_card(camera.detection(scene.picture(True)))
+    assert [twin.publisher.get_subscription_count() for twin in twins] == [0] * 5
+
+
+def test_h264_is_read_from_its_next_key_frame(start, client, cameras, scene, model, packets):
+    camera = cameras("/eye/image/h264", compressed=True)
+    start(DETECTING, model_path=model)
+    camera.detection(scene.picture())
+    shown = [n % 4 < 2 for n in range(12)]
+    sent = packets([scene.picture(card) for card in shown], tune="zerolatency", sc_threshold="0")
+    with client.listening(msg.Detection, "/mil_hand/detection") as found:
+        camera.show_until(scene.picture(), lambda: found, "a detection")
+        for number, data in sent[3:]:
+            header = to_header(10**18 + number * 10**8, "eye")
+            camera.publisher.publish(CompressedImage(header=header, format="h264", data=data))
+        client.until(lambda: found[-1].header == header, "the last frame")
+    decoded = [(header_stamp(m) // 10**8 % 100, bool(scene.on_card(m))) for m in found if header_stamp(m) >= 10**18]
+    assert decoded == list(enumerate(shown))[6:]
+
+
+def test_drops_are_unknown_where_the_middleware_numbers_no_messages(domain):
+    """Cyclone DDS is not among the wheels. rclpy gives None for its sequence numbers."""
+    with ExitStack() as stack:
+        rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+        stack.callback(rclpy.shutdown)
+        node = HandLocaliser()
+        reports = []
+        node.create_subscription(DiagnosticArray, "/diagnostics", lambda m: reports.append(m.status[0].values), 10)
+        Drops(node.counts).note({"publication_sequence_number": None})
+        while not reports:
+            rclpy.spin_once(node)
+        node.destroy_node()
+    assert {value.key: value.value for value in reports[0]}["dropped"] == "unknown"
 
 
 def test_nodes_agree_on_frames_whose_stamps_are_zero_or_frozen(start, client, camera, scene, small):

@@ -1,4 +1,4 @@
-import time
+from collections import deque
 from types import SimpleNamespace
 
 import pytest
@@ -7,10 +7,11 @@ from sensor_msgs.msg import JointState
 
 from mil_hand_detection.nodes.transport.joints import JointTopics
 from mil_hand_detection.nodes.transport.messages import to_header
+from mil_hand_detection.nodes.transport.topics import arrival
 
 pytestmark = pytest.mark.ros
 SECOND = 10**9
-STAMPED = SimpleNamespace(unstamped=False, offset=0)
+STAMPED = SimpleNamespace(arrivals=())
 
 
 def state(stamp, **positions):
@@ -44,7 +45,7 @@ def test_all_measured_topics_are_merged(client):
         (SECOND, ("wrist",), 0.25),
         (SECOND, ("neck",), -1.0),
     }
-    assert joints.unreadable == 1
+    assert joints.figures()["unreadable_joints"] == 1
     assert targets.get_subscription_count() == 0
 
 
@@ -55,17 +56,32 @@ def test_a_missing_topic_is_named_beside_those_that_exist(client):
     assert other.get_subscription_count() == 0
 
 
-@pytest.mark.parametrize(
-    ("stamp", "camera"),
-    [(7 * SECOND, SimpleNamespace(unstamped=True, offset=0)), (0, SimpleNamespace(unstamped=False, offset=-(10**18)))],
-)
-def test_joints_go_by_the_cameras_clock_if_either_has_no_stamps(client, stamp, camera):
+@pytest.mark.parametrize(("joint_stamp", "frame_stamp"), [(7 * SECOND, 10**18), (0, 7 * SECOND)])
+def test_joints_go_by_the_cameras_clock_if_theirs_is_another(client, joint_stamp, frame_stamp):
     publisher = client.node.create_publisher(JointState, "/joint_states", 10)
-    joints = connect(client, (), 1)
-    before = time.time_ns()
-    publisher.publish(state(stamp, elbow=0.0))
-    (taken,) = take(client, joints, 1, camera)
-    assert before <= taken.stamp - camera.offset <= time.time_ns()
+    joints, arrivals = connect(client, (), 1), []
+    client.node.create_subscription(JointState, "/joint_states", lambda _, info: arrivals.append(arrival(info)), 10)
+    client.until(lambda: publisher.get_subscription_count() == 2, "both subscribers")
+    publisher.publish(state(joint_stamp, elbow=0.0))
+    client.until(lambda: arrivals, "the message")
+    frames = deque((frame_stamp + n, arrivals[0] + n) for n in range(-10 * SECOND, 0, SECOND // 10))
+    (taken,) = take(client, joints, 1, SimpleNamespace(arrivals=frames))
+    assert taken.stamp == pytest.approx(frame_stamp, abs=SECOND // 2)
+    assert abs(float(joints.figures()["clock_offset"])) > 10**8
+
+
+def test_two_robots_with_the_same_names_are_reported_and_never_merged(client):
+    robots = [client.node.create_publisher(JointState, f"/{side}/joint_states", 10) for side in ("left", "right")]
+    joints, taken = connect(client, (), 2), []
+
+    def clash():
+        for number, robot in enumerate(robots):
+            robot.publish(state(0, elbow=float(number)))
+        taken.extend(joints.take(STAMPED))
+        return joints.problem()
+
+    assert "/left/joint_states and /right/joint_states both have the joints elbow" in client.until(clash, "a clash")
+    assert len({float(j.positions[0]) for j in taken}) == 1
 
 
 def test_the_labeller_says_why_it_labels_nothing(client, start, camera, scene, small):

@@ -80,3 +80,33 @@ def test_the_camera_is_on_one_host_and_learning_on_another(hosts, scene, model, 
     assert HandDetector.load(model).trainer.positives == 30 + FRAMES
     crossed = ip("netns exec", hosts[0], "cat /sys/class/net/wire/statistics/tx_bytes")
     assert int(crossed) > FRAMES * scene.picture().nbytes
+
+
+CAMERA = """
+import sys
+from sensor_msgs.msg import CompressedImage, Image
+from mil_hand_detection.nodes.client import Client
+
+node = Client().node
+node.create_publisher(Image, "/eye/image", 1)
+node.create_publisher(CompressedImage, "/eye/image/compressed", 1)
+sys.stdin.read()
+"""
+READER = """
+from collections import Counter
+from mil_hand_detection.nodes.client import Client
+from mil_hand_detection.nodes.transport.camera import Camera
+
+client = Client()
+client.until(lambda: all(map(client.node.count_publishers, ["/eye/image", "/eye/image/compressed"])), "the camera")
+for named in ("", "/eye/image"):
+    camera = Camera(client.node, named, lambda *_: None, 1, Counter())
+    print(client.until(lambda: camera.connect() or camera.topic, "a choice"))
+"""
+
+
+@pytest.mark.parametrize(("host", "topic"), [(0, "/eye/image"), (1, "/eye/image/compressed")])
+def test_raw_images_cross_the_network_only_if_they_are_named(hosts, host, topic):
+    with subprocess.Popen(on(hosts[0], CAMERA), stdin=subprocess.PIPE):
+        chosen = subprocess.run(on(hosts[host], READER), check=True, timeout=300, stdout=subprocess.PIPE, text=True)
+    assert chosen.stdout.split() == [topic, "/eye/image"]

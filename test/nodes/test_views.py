@@ -1,14 +1,11 @@
 import math
 
-import cv2
-import numpy as np
 import pytest
 from geometry_msgs.msg import PointStamped
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, Image, RegionOfInterest
 from visualization_msgs.msg import Marker, MarkerArray
 
 from mil_hand_detection.localisation.overlay import GREEN
-from mil_hand_detection.nodes.transport.views import direction
 from mil_hand_detection.recordings.images import decode_full
 
 pytestmark = pytest.mark.ros
@@ -53,14 +50,14 @@ def test_the_calibration_is_found_from_the_root_namespace(start, client, camera,
     assert markers[-1].markers[0].action == Marker.ADD
 
 
-@pytest.mark.parametrize("model_name", ["plumb_bob", "equidistant"])
-def test_the_ray_undoes_the_lens(model_name):
-    ray, lens, zero = np.array([[[0.3, -0.2, 1.0]]]), np.array([-0.2, 0.05, 0.001, 0.002]), np.zeros(3)
-    project = cv2.fisheye.projectPoints if model_name == "equidistant" else cv2.projectPoints
-    pixel = tuple(project(ray, zero, zero, np.reshape(K, (3, 3)), lens)[0].ravel())
-    info = CameraInfo(width=640, height=480, k=K, d=lens.tolist(), distortion_model=model_name)
-    assert direction(info, pixel, (640, 480), False) == pytest.approx(ray.ravel() / np.linalg.norm(ray), abs=1e-3)
-
-
-def test_an_uncalibrated_camera_has_no_ray():
-    assert direction(CameraInfo(), (1.0, 1.0), (640, 480), False) is None
+def test_the_ray_allows_for_the_crop_and_the_binning(start, client, camera, scene, model):
+    start(["feature_extractor", "hand_localiser"], model_path=model)
+    publisher = client.node.create_publisher(CameraInfo, "/camera/camera_info", 1)
+    roi = RegionOfInterest(x_offset=100, y_offset=60, width=640, height=480)
+    info = CameraInfo(width=1280, height=960, k=K, binning_x=2, binning_y=2, roi=roi)
+    found = camera.detection(scene.picture(True))
+    with client.listening(MarkerArray, "/mil_hand/markers") as markers:
+        camera.show_until(scene.picture(True), lambda: publisher.publish(info) or markers, "a marker")
+    tip = markers[-1].markers[0].points[1]
+    on_sensor = 2 * found.x + 100.5, 2 * found.y + 60.5
+    assert (400 * tip.x / tip.z + 319.5, 400 * tip.y / tip.z + 239.5) == pytest.approx(on_sensor, abs=0.01)

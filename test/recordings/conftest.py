@@ -6,14 +6,21 @@ import mcap.writer
 import numpy as np
 import pytest
 from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 START, PERIOD = 1_700_000_000 * 10**9, 66_666_667
 IMAGE, JOINTS = "sensor_msgs/msg/Image", "sensor_msgs/msg/JointState"
+ROI = "sensor_msgs/msg/RegionOfInterest"
+DEFINITIONS = {
+    "foxglove_msgs/msg/CompressedVideo": "builtin_interfaces/Time timestamp; "
+    "string frame_id; uint8[] data; string format",
+    "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": "std_msgs/Header header; int32 width; int32 height; "
+    "string encoding; uint64 pts; uint8 flags; bool is_bigendian; uint8[] data",
+}
 
 
 class Bags:
-    """A message is (topic, time of recording, stamp, content): a picture, or positions by name."""
+    """A message is (topic, time of recording, stamp, content): a picture, positions by name, or (type, *fields)."""
 
     def __init__(self, folder):
         self.folder = folder
@@ -68,14 +75,19 @@ def _serialised(store, ros1, stamp, content):
         return IMAGE, content
     time = store.types["builtin_interfaces/msg/Time"](*divmod(stamp, 10**9))
     header = store.types["std_msgs/msg/Header"](*([0] if ros1 else []), time, "eye")
-    if isinstance(content, dict):
+    lead = [header]
+    if isinstance(content, tuple):
+        kind, *fields = content
+        if kind in DEFINITIONS:
+            store.register(get_types_from_msg(DEFINITIONS[kind].replace("; ", "\n"), kind))
+        fields = [store.types[ROI](*field) if isinstance(field, tuple) else field for field in fields]
+        lead = [] if kind.endswith("String") else [time, "eye"] if kind.startswith("foxglove") else [header]
+    elif isinstance(content, dict):
         positions = np.array([value for value in content.values() if value is not None], float)
         kind, fields = JOINTS, (list(content), positions, np.full(len(positions), np.nan), np.empty(0))
     else:
         kind, fields = IMAGE, (*content.shape[:2], "bgr8", 0, 3 * content.shape[1], content.ravel())
-    return kind, bytes(
-        (store.serialize_ros1 if ros1 else store.serialize_cdr)(store.types[kind](header, *fields), kind)
-    )
+    return kind, bytes((store.serialize_ros1 if ros1 else store.serialize_cdr)(store.types[kind](*lead, *fields), kind))
 
 
 def _write_mcap(path, records, ros1, compression):

@@ -1,13 +1,20 @@
 import array
+import gzip
+import io
 import struct
 import zlib
 
 import cv2
 import numpy as np
+import PIL.Image
+import PIL.ImageOps
 import pytest
+import zstandard
 
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.recordings.images import MAX_SIDE, EncodedImage, RawImage, decode_full, decode_message
+from mil_hand_detection.recordings.image_stream import ImageStream
+from mil_hand_detection.recordings.images import EncodedImage, RawImage, decode_full, decode_message
+from mil_hand_detection.recordings.raw_images import MAX_SIDE
 
 COARSE = np.random.default_rng(0).integers(40, 216, (4, 5, 3), np.uint8)
 BGR = cv2.resize(COARSE, (160, 120))
@@ -39,8 +46,13 @@ def yuv(order):
     return np.dstack([planes[key] for key in order]).round().astype(np.uint8).reshape(120, 160, 2)
 
 
+def streamed(message):
+    ((_, picture),) = ImageStream()(0, message)
+    return picture
+
+
 def difference(message, picture=BGR):
-    return np.abs(decode_full(message).astype(int) - picture).mean()
+    return np.abs(decode_full(streamed(message)).astype(int) - picture).mean()
 
 
 @pytest.mark.parametrize("padding", [0, 3])
@@ -56,7 +68,7 @@ def difference(message, picture=BGR):
     ],
 )
 def test_the_same_colours_give_the_same_frame(pixels, encoding, big, padding):
-    frame = decode_message(raw(pixels, encoding, padding, big), 7, 64)
+    frame = decode_message(streamed(raw(pixels, encoding, padding, big)), 7, 64)
     assert (frame.stamp, frame.size) == (7, (160, 120))
     assert np.array_equal(frame.image, cv2.resize(BGR, (64, 48), interpolation=cv2.INTER_AREA))
 
@@ -115,6 +127,10 @@ def png_header(width, height):
         (RawImage(160, 120, "rgb8", 480, bytes(999)), "999 bytes"),
         (RawImage(160, 120, "rgb8", 160, BGR.tobytes()), "rows of 160"),
         (RawImage(0, 0, "rgb8", 0, b""), "0x0"),
+        (RawImage(4, 3, "nv12", 4, bytes(18)), "does not suit"),
+        (RawImage(4, 4, "mono16", 8, bytes(18)), "18 bytes"),
+        (EncodedImage("zstd", bytes(9)), "zstd image is damaged"),
+        (EncodedImage("theora", bytes(9)), "marked 'theora'"),
         (RawImage(3, 2, "yuyv", 6, bytes(12)), "does not suit"),
         (raw(GREY.astype(np.float32), "32FC1"), "32FC1"),
         (RawImage(MAX_SIDE + 1, 1, "mono8", 0, b""), f"from 1 to {MAX_SIDE}"),
@@ -124,7 +140,7 @@ def png_header(width, height):
 )
 def test_a_broken_or_huge_image_is_refused_with_the_cause(message, cause):
     with pytest.raises(InputError, match=cause):
-        decode_message(message, 0, 320)
+        decode_message(streamed(message), 0, 320)
 
 
 @pytest.mark.parametrize("suffix", [".jpg", ".png", ".ppm", ".bmp"])
@@ -133,3 +149,50 @@ def test_a_file_that_is_cut_anywhere_is_refused(suffix):
     for length in range(0, len(whole) - 12, 5):
         with pytest.raises(InputError, match=r"damaged|cut short"):
             decode_message(EncodedImage("", whole[:length]), 0, 64)
+
+
+@pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
+def test_fewer_bits_in_sixteen_fill_the_range(bits):
+    grey, colour, cells = (pixels.astype("<u2") << (bits - 8) for pixels in (GREY, BGR, mosaic("grbg")))
+    for message in (raw(grey, "mono16"), *(encoded(grey, suffix, "") for suffix in (".png", ".tif", ".pgm"))):
+        assert difference(message, GREY[..., None]) == 0
+    assert difference(raw(colour, "bgr16")) == difference(encoded(colour, ".png", "bgr16; png compressed bgr16")) == 0
+    assert difference(raw(cells, "bayer_grbg16")) < 1
+    assert difference(encoded(cells, ".png", "bayer_grbg16; png compressed ")) < 1
+
+
+def test_a_darker_frame_is_not_brightened():
+    stream = ImageStream()
+    frames = [stream(0, raw(np.full((2, 2), value, "<u2"), "mono16"))[0][1] for value in (4000, 800)]
+    assert [decode_full(frame)[0, 0, 0] for frame in frames] == [250, 50]
+
+
+def test_a_bayer_image_that_was_compressed_as_grey_stays_as_it_is():
+    cells = mosaic("rggb")
+    assert difference(encoded(cells, ".png", "bayer_rggb8; jpeg compressed mono8"), cells[..., None]) == 0
+
+
+@pytest.mark.parametrize(("padding", "step"), [(0, 160), (0, 240), (8, 168)])
+@pytest.mark.parametrize(("encoding", "planes"), [("nv12", cv2.COLOR_BGR2YUV_I420), ("nv21", cv2.COLOR_BGR2YUV_YV12)])
+def test_two_planes_in_both_orders(encoding, planes, padding, step):
+    planes = cv2.cvtColor(BGR, planes)
+    rows = np.vstack([planes[:120], planes[120:].reshape(2, -1).T.reshape(60, 160)])
+    assert difference(RawImage(160, 120, encoding, step, np.pad(rows, ((0, 0), (0, padding))).tobytes())) < 2
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, zlib.compress, zstandard.compress])
+def test_the_zstd_transport(pack):
+    head = struct.pack("<IIBII", 120, 160, 0, 480, 4) + b"rgb8"
+    assert difference(EncodedImage("zstd", head + pack(BGR[..., ::-1].tobytes()))) == 0
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_photograph_is_turned_upright(orientation, format):
+    file, exif = io.BytesIO(), PIL.Image.Exif()
+    exif[0x0112] = orientation
+    PIL.Image.fromarray(BGR[..., ::-1]).save(file, format, exif=exif)
+    upright = np.array(PIL.ImageOps.exif_transpose(PIL.Image.open(file)))[..., ::-1]
+    message = EncodedImage("", file.getvalue())
+    assert difference(message, upright) < 2
+    assert decode_message(message, 0, 40).size == ((120, 160) if orientation > 4 else (160, 120))

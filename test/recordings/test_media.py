@@ -149,3 +149,80 @@ def test_an_overlay_is_h264_of_one_size_and_is_never_taken_for_the_recording(tmp
     assert steps[2].frame.image[20, 20] == pytest.approx((200, 100, 30), abs=5)
     assert not is_overlay(video(tmp_path / "v.avi", 5))
     assert open_recording(tmp_path).frame_count == 5
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("quarters", range(4))
+def test_a_video_is_turned_as_players_turn_it(tmp_path, quarters, mirrored):
+    stored = np.zeros((48, 64, 3), np.uint8)
+    stored[:16, :16] = 255
+    with av.open(str(tmp_path / "phone.mp4"), "w") as container:
+        stream = container.add_stream("libx264", 10)
+        if not hasattr(stream, "set_display_rotation"):
+            pytest.skip("this version of PyAV cannot write the flag")
+        stream.codec_context.width, stream.codec_context.height = 64, 48
+        stream.set_display_rotation(90 * quarters, hflip=mirrored)
+        container.mux([*stream.encode(av.VideoFrame.from_ndarray(stored, "bgr24")), *stream.encode()])
+    (shot,) = open_recording(tmp_path).shots()
+    shown = np.rot90(stored, quarters)[:, :: -1 if mirrored else 1]
+    assert np.array_equal(decode_full(shot.message) > 127, shown > 127)
+
+
+TIMES = [5 * 10**9 + n * 66_700_000 for n in range(24)]
+EPOCH = 1_700_000_000 * 10**9
+NAMED = {
+    "decimal seconds": (lambda ns: f"{ns / 1e9:g}", 0),
+    "decimal seconds after a word and a count": (lambda ns: f"cam2_{ns // 10**7}_t{ns / 1e9:g}s", 0),
+    "a date with its zeros left off": (lambda ns: str(ns / 10**9), EPOCH),
+    "unpadded nanoseconds": (lambda ns: "image_{}.{}".format(*divmod(ns, 10**9)), 0),
+    "a date with unpadded nanoseconds": (lambda ns: "{}.{}".format(*divmod(ns, 10**9)), EPOCH),
+    "the same with an underscore": (lambda ns: "{}_{}".format(*divmod(ns, 10**9)), EPOCH),
+    "unpadded microseconds": (lambda ns: "{}.{}".format(*divmod(ns // 1000, 10**6)), EPOCH),
+}
+
+
+@pytest.mark.parametrize(("name", "start"), NAMED.values(), ids=NAMED)
+def test_names_that_are_times_give_the_order_and_the_stamps(tmp_path, name, start):
+    recording = open_recording(images(tmp_path, [f"{name(start + ns)}.png" for ns in TIMES]))
+    assert shades(recording) == list(range(24))
+    assert recording.stamps() == [start + ns for ns in TIMES]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"take1.{n}" for n in range(12)],
+        [f"take2.{n:04}" for n in range(12)],
+        [f"1700000000_{n}" for n in range(12)],
+        ["10-04-59.500", "10-04-59.900", "10-05-00.300"],
+        ["IMG_1", "IMG_2", "wall", "window"],
+    ],
+)
+def test_other_names_give_only_the_order(tmp_path, names):
+    recording = open_recording(images(tmp_path, [f"{name}.png" for name in names]))
+    assert shades(recording) == list(range(len(names)))
+    assert recording.stamps()[1] == 66_666_667
+
+
+@pytest.mark.parametrize(
+    ("colour", "depth", "kind"),
+    [
+        ("{}_color.jpg", "{}_depth.png", np.uint16),
+        ("{}.jpg", "{}.png", np.uint16),
+        ("rgb{}.png", "depth{}.png", np.uint8),
+    ],
+)
+def test_depth_files_among_colour_ones_are_left_out(tmp_path, colour, depth, kind):
+    for n in range(4):
+        cv2.imwrite(str(tmp_path / depth.format(n)), np.full((24, 32), 200, kind))
+    recording = open_recording(images(tmp_path, [colour.format(n) for n in range(4)]))
+    assert shades(recording) == [0, 1, 2, 3]
+    assert "left out: 4" in recording.notes["series"]
+
+
+@pytest.mark.parametrize("sides", [("left", "right"), ("cam0", "cam1")])
+def test_two_cameras_in_one_folder_are_chosen_between(tmp_path, sides):
+    images(tmp_path, [f"{side}_{n}.png" for side in sides for n in range(3)])
+    with pytest.raises(InputError, match=rf"--image-topic: {sides[0]}_\*.png, {sides[1]}_\*.png"):
+        open_recording(tmp_path)
+    assert shades(open_recording(tmp_path, f"{sides[1]}_*.png")) == [3, 4, 5]

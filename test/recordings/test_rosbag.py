@@ -2,8 +2,12 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import cv2
+import mcap.writer
 import numpy as np
 import pytest
+from rosbags import rosbag1
+from rosbags.typesys import Stores, get_typestore
 
 from mil_hand_detection.data import Joints
 from mil_hand_detection.errors import InputError
@@ -165,7 +169,7 @@ def test_joint_topics_are_merged_but_not_with_commands(bags):
     bag = bags.write("mcap", [*joints, *bags.messages(1)[:1]])
     recording = open_recording(bag)
     assert [state for _, state in content(recording)[:-1]] == [{"r_elbow": 1.0}, {"neck": 2.0}]
-    assert recording.unreadable_joints == 1
+    assert "1 (some messages on /rates have 1 names and 0 positions)" in recording.notes["unreadable joints"]
     assert [state for _, state in content(open_recording(bag, joint_topic="/head"))[:-1]] == [{"neck": 2.0}]
 
 
@@ -211,7 +215,7 @@ def test_joints_split_over_messages_may_share_a_stamp(bags):
 
 
 def test_what_is_not_a_recording_is_named(bags, tmp_path):
-    with pytest.raises(InputError, match=r"holds no Image .* its topics are /joint_states"):
+    with pytest.raises(InputError, match=r"holds no Image.* topics are /joint_states \(sensor_msgs/msg/JointState\)"):
         open_recording(bags.write("mcap", bags.messages()[1:3]))
     with pytest.raises(InputError, match=r"did you mean .*bag\?"):
         open_recording(tmp_path)
@@ -220,3 +224,61 @@ def test_what_is_not_a_recording_is_named(bags, tmp_path):
     (tmp_path / "empty.mcap").touch()
     with pytest.raises(InputError, match="is empty"):
         open_recording(tmp_path / "empty.mcap")
+
+
+def test_protobuf_is_named_with_the_topics_types(tmp_path):
+    with (tmp_path / "run.mcap").open("wb") as file:
+        writer = mcap.writer.Writer(file)
+        writer.start()
+        schema = writer.register_schema("foxglove.CompressedImage", "protobuf", b"\xff")
+        writer.add_message(writer.register_channel("/eye", "protobuf", schema), 1, b"\x0a", 1)
+        writer.finish()
+    with pytest.raises(InputError, match=r"not protobuf, and its topics are /eye \(foxglove.CompressedImage\)"):
+        open_recording(tmp_path)
+
+
+@pytest.mark.parametrize(("kind", "name"), [("ros1", "a.orig.bag"), ("ros1-bz2", "a (copy).bag"), ("mcap", "a.mcap")])
+@pytest.mark.parametrize("frames", [12, 5])
+def test_a_backup_or_a_conversion_beside_a_bag_is_left_out(bags, tmp_path, kind, name, frames):
+    (folder := tmp_path / "run").mkdir()
+    bags.write("ros1", bags.messages(), "whole").rename(folder / "a.bag")
+    bags.file_of(bags.write(kind, bags.messages(frames), "copy")).rename(folder / name)
+    recording = open_recording(folder)
+    assert content(recording) == expected(bags.messages())
+    assert list(recording.notes.values()) == [f"{name} is left out: it repeats a.bag"]
+
+
+def test_a_bag_of_realsense_viewer_gives_its_colour_stream(bags):
+    source = rosbag1.Reader(bags.write("ros1", bags.messages()[::3], "plain"))
+    with source, rosbag1.Writer(bags.folder / "viewer.bag") as writer:
+        for stream in ("sensor_0/Depth_0", "sensor_0/Infrared_1", "sensor_1/Color_0"):
+            topic = writer.add_connection(
+                f"/device_0/{stream}/image/data", "sensor_msgs/msg/Image", typestore=get_typestore(Stores.ROS1_NOETIC)
+            )
+            for _, time, data in source.messages():
+                writer.write(topic, time, bytes(data) + bytes(4))
+    recording = open_recording(bags.folder / "viewer.bag")
+    assert recording.image_topic == "/device_0/sensor_1/Color_0/image/data"
+    assert content(recording) == expected(bags.messages()[::3])
+
+
+def test_a_camera_with_its_twins_and_depth_needs_no_flag(bags):
+    frames = bags.messages(6)[::3]
+    depth = ("sensor_msgs/msg/Image", 2, 2, "16UC1", 0, 4, np.zeros(8, np.uint8))
+    png = ("sensor_msgs/msg/CompressedImage", "png", cv2.imencode(".png", bags.picture(0))[1].ravel())
+    others = {"/eye/image/compressed": png, "/eye/image/zstd": png, "/stereo/image": depth}
+    others = [(topic, time, stamp, what) for topic, what in others.items() for _, time, stamp, _ in frames]
+    assert open_recording(bags.write("mcap", frames + others)).image_topic == "/eye/image"
+    assert open_recording(bags.write("mcap", frames[:2] + others, "throttled")).image_topic == "/eye/image/compressed"
+
+
+@pytest.mark.parametrize("kind", ["mcap", "sqlite3", "ros1"])
+def test_the_robots_description_is_that_beside_its_joints(bags, kind):
+    def description(*namespaces):
+        texts = [(f"{n}/robot_description", 1, 1, ("std_msgs/msg/String", f"<robot name='{n}'/>")) for n in namespaces]
+        messages = [(topic.replace("/joint", "/right/joint"), *rest) for topic, *rest in bags.messages(1)]
+        return open_recording(bags.write(kind, texts + messages, f"with{len(texts)}")).robot_description()
+
+    assert description() is None
+    assert description("") == "<robot name=''/>"
+    assert description("", "/left", "/right") == "<robot name='/right'/>"

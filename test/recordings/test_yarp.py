@@ -62,3 +62,66 @@ def test_a_dump_that_lost_power_gives_its_whole_frames(tmp_path):
     assert [step.frame.image[0, 0].tolist() for step in reading.steps("", 64)] == [[0, 100, 200], [1, 100, 200]]
     assert reading.skipped == 1
     assert "cut off" in reading.notes()[0]
+
+
+def angles(recording):
+    joints = (item for item in recording if isinstance(item, Joints))
+    return [(j.stamp - START, j.names[0], np.degrees(j.positions).round().tolist()) for j in joints]
+
+
+@pytest.mark.parametrize(
+    "times", ["1800000000.070000", "0.000000 1800000000.070000", "1800000000.070000 1800000000.080000"]
+)
+def test_the_data_tell_what_an_empty_info_log_does_not(tmp_path, times):
+    arm = dump(tmp_path / "icub/right_arm/state_o", "", "", "", [f"-1 {times} 10.0 20.0"])
+    for folder in (camera(tmp_path / "icub/cam/right"), arm):
+        (folder / "info.log").write_text("")
+    recording = open_recording(tmp_path)
+    assert angles(recording) == [(7 * 10**7, "r_shoulder_pitch", [10, 20])]
+    assert recording.stamps() == [START, START + 10**8, START + 2 * 10**8]
+
+
+def test_a_port_without_stamps_has_two_times_though_only_the_senders_was_asked_for(tmp_path):
+    camera(tmp_path / "cam")
+    dump(tmp_path / "arm", "/icub/left_arm/state:o", "Bottle", "tx", ["-1 0.000000 1800000000.070000 10.0 20.0"])
+    assert angles(open_recording(tmp_path)) == [(7 * 10**7, "l_shoulder_pitch", [10, 20])]
+
+
+@pytest.mark.parametrize(
+    ("port", "payload", "first"),
+    [
+        ("/sim/rightArm", "10.0 20.0", "r_shoulder_pitch"),
+        ("/robot/arm/encoders", "10.0 20.0", "arm_0"),
+        ("/icub/head/stateExt:o", "(10.0 20.0) [ok] (0.0 0.0) [ok]", "neck_pitch"),
+    ],
+)
+def test_encoders_on_other_ports(tmp_path, port, payload, first):
+    camera(tmp_path / "cam")
+    dump(tmp_path / "a", port, "Bottle", "rx", [f"7 1800000000.07 {payload}"])
+    for name in ("right_arm/analog:o", "cartesianController/right_arm/state:o"):
+        dump(tmp_path / name[:4], f"/icub/{name}", "Bottle", "rx", ["7 1800000000.07 1.0 2.0"])
+    assert angles(open_recording(tmp_path)) == [(7 * 10**7, first, [10, 20])]
+
+
+def test_a_port_that_may_be_anything_is_offered(tmp_path):
+    camera(tmp_path / "cam")
+    dump(tmp_path / "q", "/lab/out", "Bottle", "rx", ["7 1800000000.07 10.0"])
+    with pytest.raises(InputError, match="--joint-topic: q"):
+        open_recording(tmp_path).require_joints()
+    assert angles(open_recording(tmp_path, joint_topic="q")) == [(7 * 10**7, "lab_0", [10])]
+
+
+@pytest.mark.parametrize(("lines", "damage"), [(3, None), (5, "the video in cam is cut off")])
+def test_a_dump_of_type_video_has_the_times_of_its_log(tmp_path, lines, damage):
+    folder = dump(
+        tmp_path / "cam", "/cam", "Image", "rx", [f"{n} 1800000000.{n * n:02} frame_{n:08}" for n in range(lines)]
+    )
+    writer = cv2.VideoWriter(str(folder / "video.mkv"), cv2.VideoWriter.fourcc(*"HFYU"), 25, (64, 48))
+    for n in range(3):
+        writer.write(np.full((48, 64, 3), 50 * n, np.uint8))
+    writer.release()
+    recording = open_recording(tmp_path)
+    frames = [
+        (step.frame.stamp - START, round(step.frame.image.mean() / 50)) for step in Reading(recording).steps("", 64)
+    ]
+    assert (frames, recording.damage) == ([(0, 0), (10**7, 1), (4 * 10**7, 2)], damage)

@@ -9,7 +9,7 @@ import numpy as np
 from rclpy.duration import Duration
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState, RegionOfInterest
 from std_msgs.msg import Header
 
 from mil_hand_detection.data import SECOND
@@ -20,7 +20,10 @@ from mil_hand_detection.nodes.transport.messages import packed, to_header, to_ti
 from mil_hand_detection.nodes.transport.names import is_name
 from mil_hand_detection.nodes.transport.topics import delivers
 from mil_hand_detection.recordings import Recording, Shot
+from mil_hand_detection.recordings.camera_model import calibration
+from mil_hand_detection.recordings.recording import Timed
 from mil_hand_detection.recordings.stamps import header_stamp
+from mil_hand_detection.recordings.topics import camera_of, info_topic
 
 Track = Callable[[Iterator[Shot]], Iterable[Shot]]
 
@@ -51,15 +54,18 @@ class Player:
             raise InputError(f"{recording.path} has no frames")
         kind = type(_message(first))
         usual = "/camera/image_raw" + "/compressed" * (kind is CompressedImage)
-        topic = next(filter(is_name, (f"/{recording.image_topic.lstrip('/')}", usual)))
+        own = camera_of(recording.image_topic) if kind is Image else recording.image_topic
+        topic = next(filter(is_name, (f"/{own.lstrip('/')}", usual)))
         joint_topics = (f"/{name.lstrip('/')}" for name in chain(recording.joint_topics, ["joint_states"]))
 
         self.pace = Pace(node, wait)
         self._clock = node.create_publisher(Clock, "/clock", 10)
         self._joints = node.create_publisher(JointState, next(filter(is_name, joint_topics)), JOINT_QUEUE)
         self._calibration = recording.camera_info()
-        beside = topic.removesuffix("/compressed").rpartition("/")[0]
-        self._info = node.create_publisher(CameraInfo, f"{beside}/camera_info", 10)
+        self._joint_fault = recording.joint_fault()
+        if self._joint_fault:
+            node.get_logger().warning(f"the joints are not published: {self._joint_fault}")
+        self._info = node.create_publisher(CameraInfo, info_topic(topic), 10)
         self.images = node.create_publisher(kind, topic, 10)
         self.frames = 0
 
@@ -103,9 +109,13 @@ class Player:
         self.images.wait_for_all_acked(Duration(seconds=5))
 
     def _shots(self, rate: float, paced: bool) -> Iterator[Shot]:
-        """Each frame when it is due. Joints and the clock are published on the way."""
+        """Each frame when it is due, with no wait between episodes. Joints and the clock are published on the way."""
+        for episode in self._recording.by_episode(joints=not self._joint_fault):
+            yield from self._episode(episode, rate, paced)
+
+    def _episode(self, items: Iterator[Timed], rate: float, paced: bool) -> Iterator[Shot]:
         due, previous, ticked = time.monotonic(), None, 0
-        for recorded, item in self._recording.timed():
+        for recorded, item in items:
             if rate and previous is not None:
                 due += max(0, recorded - previous) / SECOND / rate
                 if (early := due - time.monotonic()) > 0:
@@ -124,6 +134,11 @@ class Player:
 
     def _publish_info(self, header: Header) -> None:
         if (info := self._calibration) and self._info.get_subscription_count():
-            numbers = {name: [float(value) for value in getattr(info, name)] for name in "dkrp"}
-            size = {"width": info.width, "height": info.height}
-            self._info.publish(CameraInfo(header=header, distortion_model=info.distortion_model, **size, **numbers))
+            fields = {
+                name: getattr(info, name) for name in ("width", "height", "distortion_model", "binning_x", "binning_y")
+            }
+            roi = RegionOfInterest(
+                **{name: getattr(info.roi, name) for name in RegionOfInterest.get_fields_and_field_types()}
+            )
+            numbers = {name: calibration(info, name) for name in "dkrp"}
+            self._info.publish(CameraInfo(header=header, roi=roi, **fields, **numbers))

@@ -103,7 +103,7 @@ class Stage(Node):
             status.level, status.message = DiagnosticStatus.ERROR, self._fault[0]
         else:
             status.level, status.message = (DiagnosticStatus.WARN, problem) if problem else (DiagnosticStatus.OK, "ok")
-        figures = {"rate": f"{rate:.1f}", **self.counts, **self.figures()}
+        figures = {"rate": f"{rate:.1f}", "frames": 0, "dropped": "unknown", **self.counts, **self.figures()}
         status.values = [KeyValue(key=key, value=str(value)) for key, value in figures.items()]
         self._diagnostics.publish(
             DiagnosticArray(header=Header(stamp=self.get_clock().now().to_msg()), status=[status])

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
-from mil_hand_detection.data import Joints
+from mil_hand_detection.data import SECOND, Joints
 from mil_hand_detection.nodes.transport.camera import Camera
-from mil_hand_detection.nodes.transport.topics import Following, full_name, published, remapped
-from mil_hand_detection.recordings.recording import is_measured
+from mil_hand_detection.nodes.transport.topics import Following, arrival, full_name, published, remapped
+from mil_hand_detection.recordings.joint_stream import JointMessage, JointStream
 from mil_hand_detection.recordings.stamps import StampRepair, header_stamp
+from mil_hand_detection.recordings.topics import JOINT_TYPE, is_measured
 
 JOINT_QUEUE = 2000
 
@@ -34,10 +34,15 @@ class JointTopics:
             self._wanted.append(own)
         self._sources: dict[str, Following] = {}
         self.found: list[str] = []
-        self.unreadable = 0
+        self._stream = JointStream()
+        self._said: set[str] = set()
 
     def connect(self) -> None:
-        self.found = list(published(self._node, ["sensor_msgs/msg/JointState"]))
+        for subject, note in self._stream.notes().items():
+            if subject not in self._said:
+                self._said.add(subject)
+                self._node.get_logger().warning(note)
+        self.found = list(published(self._node, [JOINT_TYPE]))
         for topic in self.found:
             if topic in self._sources:
                 self._sources[topic].follow()
@@ -54,20 +59,22 @@ class JointTopics:
     def problem(self) -> str | None:
         if missing := [topic for topic in self._wanted if topic not in self.found]:
             return f"nothing publishes {', '.join(missing)}; the joint topics are {', '.join(self.found) or 'none'}"
-        return None
+        return self._stream.problem()
+
+    def figures(self) -> dict[str, object]:
+        return {"clock_offset": f"{self._stream.offset / SECOND:.3f}", "unreadable_joints": self._stream.unreadable}
 
     def take(self, camera: Camera) -> Iterator[Joints]:
-        """All that have arrived. If they or the images have no stamps, both go by the time of publication."""
+        """All that have arrived, on the camera's clock."""
+        while camera.arrivals:
+            self._stream.add_frame(*camera.arrivals.popleft())
         for topic, source in self._sources.items():
             for _ in range(JOINT_QUEUE):
                 with (handle := source.subscription.handle):
                     if not (taken := handle.take_message(JointState, False)):
                         break
-                state, sent = taken[0], taken[1]["source_timestamp"]
-                if not state.name or len(state.name) != len(state.position):
-                    self.unreadable += 1
-                    continue
-                stamp = self._repair(header_stamp(state), sent, (topic, min(state.name)))
-                if camera.unstamped or stamp == sent:
-                    stamp = sent + camera.offset
-                yield Joints(stamp, tuple(state.name), np.array(state.position, np.float64))
+                state, arrived = taken[0], arrival(taken[1])
+                stamp = self._repair(header_stamp(state), arrived, (topic, min(state.name, default="")))
+                message = JointMessage(topic, stamp, state.name, state.position)
+                if joints := self._stream.add(message, arrived):
+                    yield joints

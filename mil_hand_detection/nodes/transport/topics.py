@@ -9,6 +9,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from mil_hand_detection.nodes.transport.names import checked_name
 
 Info = dict[str, Any]
+_FAST_DDS = b"\x01\x0f"
 
 
 def full_name(node: Node, topic: str) -> str:
@@ -32,23 +33,48 @@ def publishing_nodes(node: Node, topic: str) -> set[str]:
     return {f"{end.node_namespace.rstrip('/')}/{end.node_name}" for end in node.get_publishers_info_by_topic(topic)}
 
 
+def is_local(node: Node, topic: str) -> bool:
+    """Whether the topic's publishers are known to be on this host. Only Fast DDS tells, in the start of their ids."""
+    own = (node.get_namespace(), node.get_name())
+    ours = (
+        end
+        for end in node.get_publishers_info_by_topic("/parameter_events")
+        if (end.node_namespace, end.node_name) == own
+    )
+    here = {bytes(end.endpoint_gid[:4]) for end in ours if bytes(end.endpoint_gid[:2]) == _FAST_DDS}
+    return all(bytes(end.endpoint_gid[:4]) in here for end in node.get_publishers_info_by_topic(topic))
+
+
+def arrival(info: Info) -> int:
+    """When a message reached this host, by its clock; or when it was sent, if the middleware does not say."""
+    return int(info.get("received_timestamp") or info["source_timestamp"])
+
+
 def delivers(node: Node, publisher: Any) -> bool:
     """Whether the publisher is connected to all who subscribe to its topic."""
     return bool(publisher.get_subscription_count() >= node.count_subscribers(publisher.topic_name))
 
 
 class Drops:
-    """Counts the messages that a subscription's queue or the network lost, from their sequence numbers."""
+    """Counts the messages that a subscription's queue or the network lost, from their sequence numbers.
+
+    Some middleware, such as Cyclone DDS, gives none. The count is then unknown, and is taken out of `counts`.
+    """
 
     def __init__(self, counts: Counter[str]) -> None:
         self._counts = counts
         self._last: int | None = None
 
-    def note(self, info: Info) -> None:
+    def note(self, info: Info) -> bool:
+        """Whether any are known to have been lost just before this message."""
         number = info.get("publication_sequence_number")
-        if number and self._last:
-            self._counts["dropped"] += max(0, number - self._last - 1)
+        lost = max(0, number - self._last - 1) if number and self._last else 0
+        if number:
+            self._counts["dropped"] += lost
+        else:
+            del self._counts["dropped"]
         self._last = number
+        return bool(lost)
 
 
 class Following:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-import cv2
 import numpy as np
 from geometry_msgs.msg import Point
 from rclpy.duration import Duration
@@ -14,32 +13,18 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from mil_hand_detection.config.nodes import NodeOptions
-from mil_hand_detection.data import Detection, Size, rescale
+from mil_hand_detection.data import Detection, Size
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.localisation import overlay
 from mil_hand_detection.nodes.transport.camera import Camera
 from mil_hand_detection.nodes.transport.compat import Pairs, image_message
 from mil_hand_detection.nodes.transport.topics import Following, remapped
+from mil_hand_detection.recordings.camera_model import CameraModel
 from mil_hand_detection.recordings.images import decode_full
+from mil_hand_detection.recordings.topics import info_topic, is_rectified
 
 RAY_LENGTH = 0.5
 """Metres. One camera gives no depth, so this is about an arm's length."""
-
-
-def direction(info: Any, point: tuple[float, float], size: Size, rectified: bool) -> tuple[float, ...] | None:
-    """The unit vector through a pixel, in the camera's optical frame. `None` if the camera is not calibrated."""
-    matrix = np.reshape(info.p, (3, 4))[:, :3] if rectified else np.reshape(info.k, (3, 3))
-    if not (matrix[0, 0] > 0 and matrix[1, 1] > 0):
-        return None
-    calibrated = (info.width or size[0], info.height or size[1])
-    pixel = rescale(np.array([[point]], np.float32), size, calibrated)
-    distortion = np.array([] if rectified else info.d, np.float64)
-    if info.distortion_model == "equidistant" and len(distortion) == 4:
-        flat = cv2.fisheye.undistortPoints(pixel, matrix, distortion)
-    else:
-        flat = cv2.undistortPoints(pixel, matrix, np.pad(distortion, (0, 14))[:14])
-    ray = np.append(flat.ravel(), 1.0)
-    return tuple(map(float, ray / np.linalg.norm(ray))) if np.isfinite(ray).all() else None
 
 
 class Views:
@@ -64,8 +49,7 @@ class Views:
         if not (self._camera.topic and self._markers.get_subscription_count()):
             return
         if self._info_source is None:
-            topic = self._camera.topic.removesuffix("/compressed").rpartition("/")[0] + "/camera_info"
-            topic = remapped(self._node, "camera_info") or topic
+            topic = remapped(self._node, "camera_info") or info_topic(self._camera.topic)
             self._info_source = Following(self._node, CameraInfo, topic, self._take_info, 1)
         self._info_source.follow()
 
@@ -85,13 +69,21 @@ class Views:
 
     def _ray(self, detection: Detection, size: Size, header: Header) -> Marker:
         marker = Marker(header=header, ns=self._node.get_namespace(), type=Marker.ARROW, action=Marker.DELETE)
-        if detection.point and (ray := direction(self._info, detection.point, size, "rect" in self._camera.topic)):
+        if detection.point and (ray := self._direction(detection.point, size)):
             x, y, z = (RAY_LENGTH * value for value in ray)
             marker.action, marker.points = Marker.ADD, [Point(), Point(x=x, y=y, z=z)]
             marker.scale.x, marker.scale.y, marker.scale.z = 0.005, 0.015, 0.03
             marker.color = ColorRGBA(r=0.2, g=0.9, b=0.2, a=1.0)
             marker.lifetime = Duration(seconds=1).to_msg()
         return marker
+
+    def _direction(self, point: tuple[float, float], size: Size) -> list[float] | None:
+        try:
+            camera = CameraModel.from_info(self._info, size, is_rectified(self._camera.topic))
+        except InputError as error:
+            self._refuse(error)
+            return None
+        return ray.tolist() if camera and np.isfinite(ray := camera.rays(point)[0]).all() else None
 
     def _draw(self, message: Any, found: tuple[Detection, Size, Header]) -> None:
         detection, size, header = found

@@ -55,8 +55,9 @@ class Mcap(Storage):
         self, schemas: Mapping[int, Schema], channels: Mapping[int, Channel], counts: Mapping[int, int]
     ) -> None:
         for key, channel in channels.items():
-            kind = schemas[channel.schema_id].name if channel.schema_id in schemas else ""
-            self.topics[key] = Topic(channel.topic, kind, channel.message_encoding == "ros1", counts.get(key, 0))
+            schema = schemas.get(channel.schema_id)
+            kind, text = (schema.name, schema.data.decode(errors="replace")) if schema else ("", "")
+            self.topics[key] = Topic(channel.topic, kind, channel.message_encoding, counts.get(key, 0), text)
 
     def _all_records(self) -> Iterator[tuple[tuple[int, int], McapRecord]]:
         """Each record, inside a chunk or not, with its place in the file."""

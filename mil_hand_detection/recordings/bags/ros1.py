@@ -16,6 +16,7 @@ from mil_hand_detection.recordings.bags.storage import MAX_BLOCK, Record, Storag
 
 MAGIC = b"#ROSBAG V2.0\n"
 _MESSAGE, _CHUNK, _CHUNK_INFO, _CONNECTION = b"\x02", b"\x05", b"\x06", b"\x07"
+_ABOUT = (b"topic", b"type", b"message_definition")
 
 Fields = dict[bytes, bytes]
 Entry = tuple[Fields, bytes]
@@ -50,9 +51,9 @@ class Ros1Bag(Storage):
             if fields[b"op"] == _MESSAGE:
                 counted[_number(fields, b"conn")] += 1
             elif fields[b"op"] == _CONNECTION:
-                name, kind = fields.get(b"topic", b""), _fields(content).get(b"type", b"")
-                topic = Topic(name.decode(errors="replace"), kind.decode(errors="replace"), ros1=True)
-                self.topics[_number(fields, b"conn")] = topic
+                about = _fields(content) | fields
+                name, kind, text = (about.get(key, b"").decode(errors="replace") for key in _ABOUT)
+                self.topics[_number(fields, b"conn")] = Topic(name, kind, "ros1", definition=text)
             elif fields[b"op"] == _CHUNK_INFO and len(content) % 8 == 0:
                 stated.update(dict(struct.iter_unpack("<II", content)))
                 chunks += 1

@@ -1,40 +1,22 @@
-"""ROS 2 and ROS 1 bags in one file or many, read without ROS."""
+"""ROS 2 and ROS 1 bags in one file or many."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cache
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, get_typestore
-from rosbags.typesys.store import Typestore
-
-from mil_hand_detection.data import SECOND, Joints
+from mil_hand_detection.data import SECOND
 from mil_hand_detection.errors import InputError
+from mil_hand_detection.recordings import topics
 from mil_hand_detection.recordings.bags.files import BagFiles
-from mil_hand_detection.recordings.bags.storage import ZSTD_MAGIC, unpack
-from mil_hand_detection.recordings.images import EncodedImage
-from mil_hand_detection.recordings.recording import Recording, Shot, Timed, choose, choose_camera, is_measured
-from mil_hand_detection.recordings.stamps import StampRepair, header_stamp
+from mil_hand_detection.recordings.bags.messages import BagTopics, Message
+from mil_hand_detection.recordings.image_stream import with_pictures
+from mil_hand_detection.recordings.images import broken
+from mil_hand_detection.recordings.joint_stream import Arrival, JointMessage, with_joints
+from mil_hand_detection.recordings.recording import Recording, Shot, Timed
+from mil_hand_detection.recordings.stamps import StampRepair, header_of, header_stamp
 
-_IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
-_JOINTS, _CAMERA_INFO = "sensor_msgs/msg/JointState", "sensor_msgs/msg/CameraInfo"
-
-
-@dataclass(slots=True)
-class _Message:
-    """`run` counts the times that the recorder's clock has jumped back. `content` is None if unreadable."""
-
-    place: tuple[int, ...]
-    run: int
-    time: int
-    content: Any
-    repaired: bool = False
+Stream = Iterator[tuple[Message, Shot | JointMessage]]
 
 
 class Rosbag(Recording):
@@ -42,66 +24,78 @@ class Rosbag(Recording):
         self._bag = BagFiles(path, files)
         super().__init__(path, self._bag.kind)
         self.files = [*files, files[0].with_name("metadata.yaml")]
-        self._types: dict[str, str] = {}
-        counts: Counter[str] = Counter()
-        for topic in (topic for file in self._bag.storages for topic in file.topics.values() if topic.count):
-            self._types[topic.name] = topic.type.replace("/msg/", "/").replace("/", "/msg/")
-            counts[topic.name] += topic.count
+        self._topics = BagTopics(self._bag.storages)
         self.damage = self._bag.damage()
 
-        if not (cameras := [name for name in self._topics(*_IMAGES) if not name.endswith("/compressedDepth")]):
-            cause = self.damage or f"its topics are {', '.join(sorted(self._types)) or 'empty'}"
-            raise InputError(f"{path} holds no Image or CompressedImage messages: {cause}")
-        self.image_topic = choose_camera(path, cameras, image_topic)
-        self.joint_topics = choose(path, "joint", self._topics(_JOINTS), joint_topics)
-        if not joint_topics:
-            self.joint_topics = list(filter(is_measured, self.joint_topics))
-        self.frame_count = counts[self.image_topic]
+        if not (found := [n for n in self._topics.of_type(*topics.IMAGE_TYPES) if not n.endswith("/compressedDepth")]):
+            cause = "; ".join(filter(None, (self.damage, self._topics.described())))
+            raise InputError(f"{path} holds no Image, CompressedImage or video messages that can be read: {cause}")
+        self.image_topic = topics.choose_camera(path, found, image_topic, [] if image_topic else self._cameras(found))
+        self.joint_topics = topics.choose_joints(path, self._topics.of_type(topics.JOINT_TYPE), joint_topics)
+        self.joint_hint = f"{self._topics.described()}; record sensor_msgs/JointState too"
+        self.frame_count = self._topics.count(self.image_topic)
 
     def timed(self, joints: bool = True) -> Iterator[Timed]:
-        self.repaired_stamps = self.unreadable_joints = 0
-        streams = [self._shots(), *(self._joints(topic) for topic in self.joint_topics if joints)]
+        if joints and self.joint_topics:
+            yield from with_pictures(with_joints(self, lambda: self._merged(self.joint_topics)))
+        else:
+            yield from with_pictures((message.time, shot) for message, shot in self._shots())
+        self.damage = self._bag.damage()
+        self.notes |= {copy: f"{copy} is left out: it repeats {kept}" for copy, kept in self._topics.copies.items()}
+
+    def camera_info(self) -> Any | None:
+        names = self._topics.of_type("sensor_msgs/msg/CameraInfo")
+        wanted = topics.info_topic(self.image_topic).lstrip("/")
+        return next((self._topics.first(name) for name in names if name.lstrip("/") == wanted), None)
+
+    def robot_description(self) -> str | None:
+        """Of several robots', the one in the namespace of the joints."""
+        names = [n for n in self._topics.of_type("std_msgs/msg/String") if n.split("/")[-1] == "robot_description"]
+        beside = [name for name in names if any(t.startswith(name.rpartition("/")[0] + "/") for t in self.joint_topics)]
+        names = sorted(beside, key=len, reverse=True) or sorted(names, key=len)
+        return str(message.data) if names and (message := self._topics.first(names[0])) else None
+
+    def _cameras(self, found: list[str]) -> list[str]:
+        """A twin that has lost most of its camera's frames, or was throttled, is passed over."""
+        if len(found) == 1:
+            return found
+        counts = {name: self._topics.count(name) for name in found}
+        full = [
+            n for n in found if all(counts.get(t, 0) <= 2 * counts[n] for t in topics.transports(topics.camera_of(n)))
+        ]
+        return topics.cameras(full, {name: getattr(self._topics.first(name), "encoding", "") for name in found})
+
+    def _merged(self, joint_topics: list[str]) -> Iterator[Arrival]:
+        streams: list[Stream] = [self._shots(), *map(self._joints, joint_topics)]
         heads = {stream: head for stream in streams if (head := next(stream, None))}
-        camera = None
         while heads:
             # By time, as some tools write one topic after another; but across a jump, by place in the file.
             by_time = len({message.run for message, _ in heads.values()}) == 1
             stream = min(heads, key=lambda s: (heads[s][0].time if by_time else 0, heads[s][0].place))
             message, item = heads[stream]
-            camera = heads.get(streams[0], camera)
-            yield message.time, _on_cameras_clock(message, item, *camera) if camera else item
+            yield message.time, item
             if head := next(stream, None):
                 heads[stream] = head
             else:
                 del heads[stream]
-        self.damage = self._bag.damage()
 
-    def camera_info(self) -> Any | None:
-        beside = self.image_topic.removesuffix("/compressed").rpartition("/")[0]
-        topics = [name for name in self._topics(_CAMERA_INFO) if name.rpartition("/")[0] == beside]
-        return next((message.content for topic in topics for message in self._messages(topic)), None)
-
-    def _topics(self, *types: str) -> list[str]:
-        return sorted(name for name, kind in self._types.items() if kind in types)
-
-    def _shots(self) -> Iterator[tuple[_Message, Shot | Joints]]:
+    def _shots(self) -> Iterator[tuple[Message, Shot]]:
+        self.repaired_stamps = 0
         for index, (message, stamp) in enumerate(self._stamped(self.image_topic)):
             if message.content is None:
-                yield message, Shot(stamp, index, EncodedImage("", b""))
+                yield message, Shot(stamp, index, broken("the message is damaged, or does not fit its type"))
             else:
-                yield message, Shot(stamp, index, message.content, message.content.header.frame_id)
+                yield message, Shot(stamp, index, message.content, header_of(message.content).frame_id)
 
-    def _joints(self, topic: str) -> Iterator[tuple[_Message, Shot | Joints]]:
+    def _joints(self, topic: str) -> Stream:
         for message, stamp in self._stamped(topic):
-            if (state := message.content) is not None and len(state.name) == len(state.position):
-                yield message, Joints(stamp, tuple(state.name), np.array(state.position, np.float64))
-            else:
-                self.unreadable_joints += 1
+            state = message.content
+            yield message, JointMessage(topic, stamp, *((state.name, state.position) if state else ((), None)))
 
-    def _stamped(self, topic: str) -> Iterator[tuple[_Message, int]]:
+    def _stamped(self, topic: str) -> Iterator[tuple[Message, int]]:
         """Each message with its repaired stamp. Whether the very first stamp is real shows in the second."""
         repair, first = StampRepair(), True
-        for message, following in pairwise(chain(self._messages(topic), [None])):
+        for message, following in pairwise(chain(self._topics.messages(topic), [None])):
             assert message is not None
             given, source = _stamp_and_source(message)
             stamp = repair(given, message.time, source)
@@ -112,43 +106,12 @@ class Rosbag(Recording):
                 elif (second, second_source) == (given, source):
                     stamp = message.time
             first = False
-            message.repaired = stamp != given and message.content is not None
-            self.repaired_stamps += message.repaired
+            self.repaired_stamps += stamp != given and message.content is not None
             yield message, stamp
 
-    def _messages(self, name: str) -> Iterator[_Message]:
-        run = last = 0
-        for number, storage in enumerate(self._bag.storages):
-            if not (ids := {key for key, topic in storage.topics.items() if topic.name == name}):
-                continue
-            ros1, missing = storage.topics[min(ids)].ros1, sum(storage.topics[key].count for key in ids)
-            read = _store(ros1).deserialize_ros1 if ros1 else _store(ros1).deserialize_cdr
-            for place, time, data in storage.records(ids):
-                run, last = run + (time < last - SECOND // 2), time
-                content = None
-                with suppress(SerdeError, AssertionError, IndexError, ValueError):
-                    packed = not ros1 and data[:4] == ZSTD_MAGIC
-                    content = read(unpack(data, "zstd") if packed else data, self._types[name])
-                missing -= 1
-                yield _Message((number, *place), run, time, content)
-            storage.damaged |= missing > 0
 
-
-def _on_cameras_clock(message: _Message, item: Shot | Joints, picture: _Message, shot: Shot | Joints) -> Shot | Joints:
-    """If only one of camera and joints has stamps, the recorder's clock is all that the two have in common."""
-    stamp = shot.stamp + message.time - picture.time
-    if (message.repaired or picture.repaired) and abs(item.stamp - stamp) > SECOND and message.run == picture.run:
-        return replace(item, stamp=stamp)
-    return item
-
-
-def _stamp_and_source(message: _Message) -> tuple[int, str]:
+def _stamp_and_source(message: Message) -> tuple[int, str]:
     """Joints that are split over several messages are told apart by one of their names."""
     if message.content is None:
         return 0, ""
     return header_stamp(message.content), min(getattr(message.content, "name", ()), default="")
-
-
-@cache
-def _store(ros1: bool) -> Typestore:
-    return get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_JAZZY)

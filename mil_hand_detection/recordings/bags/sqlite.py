@@ -3,7 +3,7 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +19,17 @@ class Sqlite(Storage):
         super().__init__(path)
         try:
             rows = self._query("SELECT id, name, type FROM topics")
-            self.topics = {key: Topic(str(name), str(kind), ros1=False) for key, name, kind in rows}
+            self.topics = {key: Topic(str(name), str(kind), "cdr") for key, name, kind in rows}
             counts = dict(self._query("SELECT topic_id, count(*) FROM messages GROUP BY topic_id"))
             self.damaged = not counts.keys() <= self.topics.keys()
         except _DAMAGE:
             self.damaged = True
             counts = self._salvage_topics()
+        definitions = {}
+        with suppress(*_DAMAGE):  # Before Iron, bags had none.
+            definitions = dict(self._query("SELECT topic_type, encoded_message_definition FROM message_definitions"))
         for key, topic in self.topics.items():
-            topic.count = counts.get(key, 0)
+            topic.count, topic.definition = counts.get(key, 0), str(definitions.get(topic.type, ""))
 
     def records(self, ids: set[int]) -> Iterator[Record]:
         last = -1
@@ -59,7 +62,7 @@ class Sqlite(Storage):
         for key, row in table_rows(self.path):
             match row:
                 case [None, str(name), str(kind), "cdr", *_]:
-                    self.topics[key] = Topic(name, kind, ros1=False)
+                    self.topics[key] = Topic(name, kind, "cdr")
                 case [None, int(topic), int(), bytes()]:
                     counts[topic] += 1
         return counts

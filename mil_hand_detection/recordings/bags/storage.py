@@ -32,10 +32,13 @@ _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
 
 @dataclass
 class Topic:
+    """`encoding` is `cdr`, `ros1`, or one that cannot be read. `definition` is the text of the type, if known."""
+
     name: str
     type: str
-    ros1: bool
+    encoding: str
     count: int = 0
+    definition: str = ""
 
 
 class Record(NamedTuple):

@@ -1,26 +1,28 @@
 """CSV tables as people and spreadsheets save them."""
 
 import csv
-import gzip
 import re
 import statistics
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import IO
 
 from mil_hand_detection.errors import InputError
+from mil_hand_detection.recordings.tables.text import TableText
 
 UNITS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 """Nanoseconds in each."""
 
 _TITLE_LINES = 50
-_ALIASES = {"time": "stamp", "timestamp": "stamp", "time_stamp": "stamp", "t": "stamp", "frame_index": "frame"}
+_ALIASES = {
+    **dict.fromkeys(("time", "__time", "timestamp", "time_stamp", "t"), "stamp"),
+    "frame_index": "frame",
+    "episode_index": "episode",
+}
 _HEADING = re.compile(
-    r"[#%\s]*(.*?)(?:\s*[(\[]\s*(\w+)\s*[)\]]|(?:(?<=stamp)|(?<=time))[_ ](s|ms|us|ns))?", re.I | re.S
+    r"[#%\s]*(.*?)(?:\s*[(\[]\s*([^\W\d]\w*|°)\s*[)\]]|(?:(?<=stamp)|(?<=time))[_ ](s|ms|us|ns))?", re.I | re.S
 )
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.' \xa0\u202f])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
@@ -39,10 +41,10 @@ class Table:
     `headings` are as written but for their `units`, as in `stamp (ms)`; `columns` are in lower case.
     """
 
-    def __init__(self, path: Path, also: str | None = None) -> None:
+    def __init__(self, path: Path, also: str | None = None, may_be_cut: bool = False) -> None:
         """The header is the first line that names `stamp` or `frame`, and `also` if that is given."""
-        self.path = path
-        for number, line in enumerate(islice(self._lines(), _TITLE_LINES), 1):
+        self.path, self.text = path, TableText(path, may_be_cut)
+        for number, line in enumerate(islice(self.text.lines(), _TITLE_LINES), 1):
             for separator in [*sorted(",;\t|", key=line.count, reverse=True), " "]:
                 self._header_line, self._separator = number, separator
                 self._header = self._split(line)
@@ -66,22 +68,22 @@ class Table:
             return exact[0]
         return places[0] if places else None
 
-    def rows(self) -> Iterator[Row]:
-        """The rows that hold anything, each as wide as the header."""
+    def rows(self, ragged: bool = False) -> Iterator[Row]:
+        """The rows that hold anything, each as wide as the header, or wider if they may be `ragged`."""
         width = len(self.columns)
         reader = csv.reader(
-            islice(self._lines(), self._header_line, None), delimiter=self._separator, skipinitialspace=True
+            islice(self.text.lines(), self._header_line, None), delimiter=self._separator, skipinitialspace=True
         )
         try:
             for cells in reader:
                 row = Row(self._header_line + reader.line_num, [cell.strip() for cell in cells])
                 if not any(row.cells) or row.cells[0].startswith("# ") or row.cells == self._header:
                     continue
-                if any(row.cells[width:]):
+                if any(row.cells[width:]) and not ragged:
                     raise self.error(
                         row, f"{len(cells)} values under {width} headings; a decimal comma needs semicolons"
                     )
-                yield Row(row.line, row.cells[:width] + [""] * (width - len(cells)))
+                yield Row(row.line, row.cells[: None if ragged else width] + [""] * (width - len(cells)))
         except csv.Error as error:
             raise InputError(f"{self.path}, line {self._header_line + reader.line_num}: {error}") from error
 
@@ -98,7 +100,9 @@ class Table:
             elif self._separator == ",":
                 raise self.error(row, f"the comma in {text} may mark decimals or thousands; write it without one")
         if not _NUMBER.fullmatch(text := text.replace(",", ".")):
-            raise self.error(row, f"{self.headings[column]} must be a number, not {row.cells[column]!r:.40}")
+            raise self.error(
+                row, f"{[*self.headings[column:], 'a value'][0]} must be a number, not {row.cells[column]!r:.40}"
+            )
         return Decimal(text)
 
     def holds_text(self, column: int) -> bool:
@@ -138,7 +142,7 @@ class Table:
         """A sentence may hold the word `time` or `frame`. Under a real header, spaces separate numbers too."""
         if self._separator != " ":
             return False
-        below = next((row for row in islice(self._lines(), self._header_line, None) if row.strip()), "").split()
+        below = next((row for row in islice(self.text.lines(), self._header_line, None) if row.strip()), "").split()
         return any(mark in line for mark in ",;\t") or not below or not _NUMBER.fullmatch(below[0].replace(",", "."))
 
     def _split(self, line: str) -> list[str]:
@@ -148,17 +152,6 @@ class Table:
                 csv.reader([line[:100_000].replace("\0", "?")], delimiter=self._separator, skipinitialspace=True), []
             )
         ]
-
-    def _lines(self) -> Iterator[str]:
-        try:
-            with self._open() as file:
-                yield from file
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"cannot read {self.path}: {getattr(error, 'strerror', None) or error}") from error
-
-    def _open(self) -> IO[str]:
-        opener = gzip.open if self.path.suffix == ".gz" else open
-        return opener(self.path, "rt", encoding="utf-8-sig", errors="replace")
 
 
 def epoch_unit(stamps: Sequence[Decimal]) -> int | None:
