@@ -30,7 +30,7 @@
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- rosdep has no keys for av, mcap, onnx and safetensors: docs/install.md gives the pip command. -->
+  <!-- rosdep has no keys for av, mcap, onnx, pyarrow and safetensors: docs/install.md gives the pip command. -->
   <exec_depend>python3-huggingface-hub-pip</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-joblib</exec_depend>

@@ -12,7 +12,7 @@ from mil_hand_detection.evaluation.metrics import Comparison
 from mil_hand_detection.features import create_extractor
 from mil_hand_detection.reading import Reading
 from mil_hand_detection.recordings import open_recording
-from mil_hand_detection.recordings.labels import read_labels
+from mil_hand_detection.recordings.tables.labels import read_labels
 
 SECOND = 10**9
 

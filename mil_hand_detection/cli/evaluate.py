@@ -21,6 +21,8 @@ def evaluate(
     config: options.ConfigFile = None,
     joints: options.JointTable = None,
     fps: options.FrameRate = None,
+    episodes: options.Episodes = None,
+    test_episodes: Annotated[str | None, typer.Option(metavar="0,2,5-9", help="The same for --test.")] = None,
     threads: Annotated[int | None, typer.Option(metavar="N", min=1, max=256, help="By default one a core.")] = None,
     *,
     given: options.Given,
@@ -30,11 +32,11 @@ def evaluate(
     from mil_hand_detection.evaluation.report import prepare_folder, write_report
     from mil_hand_detection.reading import Reading
     from mil_hand_detection.recordings import open_recording
-    from mil_hand_detection.recordings.labels import read_labels
+    from mil_hand_detection.recordings.tables.labels import read_labels
 
     image_topic, joint_topic = given.get("image_topic"), given.get("joint_topic", ())
-    training = Reading(open_recording(train, image_topic, joint_topic, joints, fps), threads, printing.track)
-    testing = Reading(open_recording(test, image_topic, fps=fps), threads, printing.track)
+    training = Reading(open_recording(train, image_topic, joint_topic, joints, fps, episodes), threads, printing.track)
+    testing = Reading(open_recording(test, image_topic, fps=fps, episodes=test_episodes), threads, printing.track)
     known = read_labels(truth, testing.recording)
     table = read_labels(labels, training.recording) if labels else None
     prepare_folder(report, [*training.recording.files, *testing.recording.files, truth, labels, config], overwrite)

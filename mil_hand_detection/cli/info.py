@@ -15,6 +15,7 @@ def info(
     joint_topic: options.JointTopics = None,
     joints: options.JointTable = None,
     fps: options.FrameRate = None,
+    episodes: options.Episodes = None,
 ) -> None:
     """Describe a model or a recording."""
     from mil_hand_detection.learning.model_file import is_model
@@ -26,9 +27,9 @@ def info(
         _show_model(path)
         return
     try:
-        recordings = [open_recording(path, image_topic, joint_topic, joints, fps)]
+        recordings = [open_recording(path, image_topic, joint_topic, joints, fps, episodes)]
     except SeveralCameras as several:
-        recordings = [open_recording(path, topic, joint_topic, joints, fps) for topic in several.topics]
+        recordings = [open_recording(path, topic, joint_topic, joints, fps, episodes) for topic in several.topics]
         printing.warn([str(several)])
     for recording in recordings:
         found = survey(recording, printing.track)

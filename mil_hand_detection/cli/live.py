@@ -65,6 +65,7 @@ def replay(
     joint_topic: options.JointTopics = None,
     joints: options.JointTable = None,
     fps: options.FrameRate = None,
+    episodes: options.Episodes = None,
 ) -> None:
     """Publish a recording's images, joints and calibration, with /clock."""
     import time
@@ -74,7 +75,7 @@ def replay(
     from mil_hand_detection.nodes.replay.player import Player
     from mil_hand_detection.recordings import open_recording
 
-    source = open_recording(recording, image_topic, joint_topic, joints, fps)
+    source = open_recording(recording, image_topic, joint_topic, joints, fps, episodes)
     with closing(Client(name="replay")) as client, closing(Player(client.node, client.wait, source)) as player:
         topic = player.images.topic_name
         ready = player.wait_for_nodes(nodes, WAIT_FOR_ANYONE)

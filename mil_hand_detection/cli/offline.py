@@ -12,35 +12,40 @@ from mil_hand_detection.errors import InputError
 
 @options.settings()
 def train(
-    recording: options.RecordingPath,
+    recordings: Annotated[list[Path], typer.Argument(metavar="RECORDING...", help="One or more, learned in turn.")],
     model: Annotated[Path, typer.Option(metavar="FILE", help="The model to write.")],
-    labels: options.LabelTable = None,
+    labels: Annotated[list[Path] | None, typer.Option(metavar="CSV", help="Your labels; a table a recording.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on learning from the model in FILE.")] = False,
     overwrite: options.Overwrite = False,
     config: options.ConfigFile = None,
     joints: options.JointTable = None,
     fps: options.FrameRate = None,
+    episodes: options.Episodes = None,
     threads: options.Threads = None,
     *,
     given: options.Given,
 ) -> None:
-    """Learn the hand from a recording."""
+    """Learn the hand from recordings."""
     from mil_hand_detection.learning.model_file import check_replaceable
     from mil_hand_detection.offline import loops
     from mil_hand_detection.offline.outputs import check_output
     from mil_hand_detection.pipeline import HandDetector
     from mil_hand_detection.reading import Reading
     from mil_hand_detection.recordings import open_recording
-    from mil_hand_detection.recordings.labels import read_labels
+    from mil_hand_detection.recordings.series import joined
 
     if resume and overwrite:
         raise InputError("give --resume or --overwrite, not both")
-    source = open_recording(recording, given.get("image_topic"), given.get("joint_topic", ()), joints, fps)
-    check_output(model, [*source.files, labels, config], replaceable=True)
+    if joints and len(recordings) > 1:
+        raise InputError("--joints is for one recording; put a joints.csv in the folder of each")
+    topics = given.get("image_topic"), given.get("joint_topic", ())
+    sources = [open_recording(recording, *topics, joints, fps, episodes) for recording in recordings]
+    inputs = [*(file for source in sources for file in source.files), *(labels or ()), config]
+    check_output(model, inputs, replaceable=True)
     check_replaceable(model)
     if model.exists() and not (resume or overwrite):
         raise InputError(f"{model} exists; give --resume to go on learning or --overwrite to start again")
-    table = read_labels(labels, source) if labels else None
+    source, table = joined(sources, labels or ())
 
     detector = HandDetector.load(model, **Config.own(given)) if resume else HandDetector(Config.among(given))
     reading = Reading(source, threads, printing.track)
@@ -52,7 +57,7 @@ def train(
         facts |= printing.labeller_facts(detector.labeller)
     else:
         present = sum(truth.present for truth in table.values())
-        facts["Labels"] = f"{present} present, {len(table) - present} absent, from {labels}"
+        facts["Labels"] = f"{present} present, {len(table) - present} absent, from {', '.join(map(str, labels or ()))}"
     printing.warn(reading.notes())
     printing.show(facts | {"Model": model})
 
@@ -66,6 +71,7 @@ def detect(
     overwrite: options.OverwriteOutputs = False,
     config: options.ConfigFile = None,
     fps: options.FrameRate = None,
+    episodes: options.Episodes = None,
     threads: options.Threads = None,
     *,
     given: options.Given,
@@ -79,10 +85,10 @@ def detect(
 
     if not (csv or video):
         raise InputError("give --csv FILE, --video FILE.mp4 or both")
-    source = open_recording(recording, given.get("image_topic"), fps=fps)
+    source = open_recording(recording, given.get("image_topic"), fps=fps, episodes=episodes)
     inputs = [*source.files, model, config]
     if csv:
-        check_output(csv, [*inputs, video], overwrite or begins_with(loops.DETECTIONS_HEADER))
+        check_output(csv, [*inputs, video], overwrite or begins_with(*loops.DETECTIONS_HEADERS))
     if video:
         from mil_hand_detection.recordings.video import is_overlay
 
@@ -111,6 +117,7 @@ def label(
     config: options.ConfigFile = None,
     joints: options.JointTable = None,
     fps: options.FrameRate = None,
+    episodes: options.Episodes = None,
     threads: options.Threads = None,
     *,
     given: options.Given,
@@ -123,8 +130,8 @@ def label(
     from mil_hand_detection.recordings import open_recording
 
     chosen = Config.among(given)
-    source = open_recording(recording, given.get("image_topic"), given.get("joint_topic", ()), joints, fps)
-    check_output(csv, [*source.files, config], overwrite or begins_with(loops.LABELS_HEADER))
+    source = open_recording(recording, given.get("image_topic"), given.get("joint_topic", ()), joints, fps, episodes)
+    check_output(csv, [*source.files, config], overwrite or begins_with(*loops.LABELS_HEADERS))
 
     labeller, reading = SelfLabeller(chosen), Reading(source, threads, printing.track)
     copy = loops.write_labels(labeller, reading, chosen.working_size, csv)

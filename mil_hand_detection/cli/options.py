@@ -11,7 +11,7 @@ import typer
 from mil_hand_detection.config.detector import PRESETS, Config
 
 RecordingPath = Annotated[
-    Path, typer.Argument(metavar="RECORDING", help="A bag, a yarpdatadumper folder, a video or a folder of images.")
+    Path, typer.Argument(metavar="RECORDING", help="A bag, a LeRobot dataset, YARP dumps, a video or an image folder.")
 ]
 Preset = Annotated[
     str | None, typer.Option("--preset", metavar="|".join(PRESETS), help="paper is the system of the paper.")
@@ -38,6 +38,9 @@ JointTable = Annotated[
 FrameRate = Annotated[
     float | None,
     typer.Option("--fps", metavar="HZ", min=0.01, max=1000, help="Frame rate of a video or image folder."),
+]
+Episodes = Annotated[
+    str | None, typer.Option("--episodes", metavar="0,2,5-9", help="Episodes of a LeRobot dataset. By default all.")
 ]
 ArmJoints = Annotated[
     list[str] | None,

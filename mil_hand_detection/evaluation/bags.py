@@ -18,6 +18,7 @@ class BagStore:
     length: int
     entries: dict[int, tuple[int, Size, slice]] = field(default_factory=dict)
     """Stamp, size and rows, by the frame's index."""
+    episodes: dict[int, int] = field(default_factory=dict)
 
     def filled_by(self, steps: Iterable[Observation]) -> Iterator[Observation]:
         """Pass `steps` on, keeping their bags."""
@@ -29,6 +30,8 @@ class BagStore:
                 xy.write(step.bag.positions.tobytes())
                 end = rows + len(step.bag.descriptors)
                 self.entries[step.shot.index] = step.bag.stamp, step.bag.size, slice(rows, end)
+                if step.shot.episode is not None:
+                    self.episodes[step.shot.index] = step.shot.episode
                 rows = end
                 yield step
             values.write(bytes(4 * self.length))  # An empty file cannot be mapped, and every bag may be empty.

@@ -18,7 +18,7 @@ from mil_hand_detection.pipeline import HandDetector
 from mil_hand_detection.reading import Reading, Track
 from mil_hand_detection.recordings import Recording, open_recording
 from mil_hand_detection.recordings.images import decode_message
-from mil_hand_detection.recordings.labels import read_labels
+from mil_hand_detection.recordings.tables.labels import read_labels
 from mil_hand_detection.recordings.video import is_overlay
 
 SAMPLE = Path(__file__).parents[1] / "sample"
@@ -49,7 +49,7 @@ def run_demo(folder: Path, config: Config, learn_and_detect: Way, track: Track) 
     files = {kind: folder / name for kind, name in FILES.items()}
     make_folder(folder)
     check_output(files["video"], [], is_overlay)
-    check_output(files["detections"], [], begins_with(loops.DETECTIONS_HEADER))
+    check_output(files["detections"], [], begins_with(*loops.DETECTIONS_HEADERS))
     check_replaceable(files["model"])
 
     detector, detections = learn_and_detect(config, train, test, track)

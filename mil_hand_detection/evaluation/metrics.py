@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
 from mil_hand_detection.data import Detection
-from mil_hand_detection.recordings.labels import PLACE_COLUMNS, Truth
+from mil_hand_detection.recordings.tables.labels import PLACE_COLUMNS, Truth
 
 Doubles = NDArray[np.float64]
 Flags = NDArray[np.bool_]

@@ -20,9 +20,9 @@ from mil_hand_detection.evaluation.metrics import label_figures
 from mil_hand_detection.evaluation.runs import Condition, Experiment, Run
 from mil_hand_detection.features import Extractor, create_extractor
 from mil_hand_detection.labelling import SelfLabeller
-from mil_hand_detection.offline.loops import require_joints, self_label
+from mil_hand_detection.offline.loops import self_label
 from mil_hand_detection.reading import Reading, available_cores
-from mil_hand_detection.recordings.labels import Truth
+from mil_hand_detection.recordings.tables.labels import Truth
 
 LabelSets = dict[str, dict[int, Label]]
 
@@ -50,7 +50,7 @@ def evaluate(
 ) -> Evaluation:
     """Run every condition that the inputs allow, `runs` times. `train.threads` also limits the worker processes."""
     if given is None:
-        require_joints(train.recording)
+        train.recording.require_joints()
     extractor = create_extractor(config)
     with _scratch_folder() as folder:
         train_bags, test_bags = (BagStore(Path(folder, name), extractor.length) for name in ("train", "test"))
@@ -78,7 +78,8 @@ def evaluate(
     if len(classes := set(sample.comparison.hand.tolist())) < 2:
         missing = "without" if True in classes else "with"
         notes.append(f"the truth has no frame {missing} the hand, so there is no equal error rate and no ROC curve")
-    if train.recording.path.resolve() == test.recording.path.resolve():
+    apart = train.recording.episodes and set(train.recording.episodes).isdisjoint(test.recording.episodes)
+    if train.recording.path.resolve() == test.recording.path.resolve() and not apart:
         notes.append("the test recording is the training recording, so these figures flatter the learner")
     notes += [f"{reading.recording.path}: {note}" for reading in (train, test) for note in reading.notes()]
     return Evaluation(config, train, test, results, self_labels, shown, examples, notes)
@@ -101,12 +102,13 @@ def _read_training(
     config: Config, extractor: Extractor, train: Reading, store: BagStore, given: Mapping[int, Truth] | None
 ) -> tuple[LabelSets, dict[str, Any] | None, list[str]]:
     """Fill `store`. Gives the usable sets of labels, the figures of the robot's own, and notes on those left out."""
-    steps = store.filled_by(train.steps("Describing training frames", config.working_size, extractor, joints=True))
+    fault = train.recording.joint_fault()
+    steps = store.filled_by(train.steps("Describing training frames", config.working_size, extractor, not fault))
     label_sets: LabelSets = {}
     figures, notes = None, []
-    if train.recording.joint_topics:
+    if train.recording.joint_topics and not fault:
         labeller = SelfLabeller(config)
-        made = {index: label for index, label in self_label(labeller, train, steps)}
+        made = {shot.index: label for shot, label in self_label(labeller, train, steps)}
         rates = label_figures({index: label.present for index, label in made.items()}, given or {})
         figures = {**labeller.counts, **rates, "joint_delay": labeller.delay}
         if problem := labeller.problem():
@@ -115,7 +117,7 @@ def _read_training(
             label_sets["self"] = made
     else:
         deque(steps, maxlen=0)
-        notes.append("the training recording has no joint states, so there are no self-made labels")
+        notes.append(fault or "the training recording has no joint states, so there are no self-made labels")
 
     if given is not None:
         label_sets["given"] = {i: Label(store.entries[i][0], given[i].present) for i in given if i in store.entries}

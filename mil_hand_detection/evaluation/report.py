@@ -11,14 +11,14 @@ from jinja2 import Environment, StrictUndefined
 from mil_hand_detection.evaluation import plots
 from mil_hand_detection.evaluation.protocol import Evaluation
 from mil_hand_detection.evaluation.results import Results, localisation_table, results_of, self_label_sentence, table_iv
-from mil_hand_detection.offline.loops import DETECTIONS_HEADER
+from mil_hand_detection.offline.loops import DETECTIONS_HEADERS
 from mil_hand_detection.offline.outputs import begins_with, check_output, make_folder, writing
 
 _BEGINNINGS = {
-    "results.json": '{\n "format": "mil-hand results',
-    "report.html": "<!doctype html>\n<!-- mil-hand report -->",
+    "results.json": ('{\n "format": "mil-hand results',),
+    "report.html": ("<!doctype html>\n<!-- mil-hand report -->",),
     **{
-        f"detections-{labels}-{way}.csv": DETECTIONS_HEADER
+        f"detections-{labels}-{way}.csv": DETECTIONS_HEADERS
         for labels, way in product(("given", "self"), ("recorded", "shuffled", "batch"))
     },
 }
@@ -28,8 +28,8 @@ _BEGINNINGS = {
 def prepare_folder(folder: Path, inputs: Sequence[Path | None], overwrite: bool) -> None:
     """Make sure, before the runs, that the report can be written and replaces nothing but an earlier one."""
     make_folder(folder)
-    for name, beginning in _BEGINNINGS.items():
-        check_output(folder / name, inputs, overwrite or begins_with(beginning))
+    for name, beginnings in _BEGINNINGS.items():
+        check_output(folder / name, inputs, overwrite or begins_with(*beginnings))
 
 
 def write_report(evaluation: Evaluation, folder: Path) -> Results:

@@ -13,8 +13,8 @@ from mil_hand_detection.learning.classifier import Classifier
 from mil_hand_detection.learning.learners import BatchLearner
 from mil_hand_detection.learning.trainer import Trainer
 from mil_hand_detection.localisation.point import Localiser
-from mil_hand_detection.offline.loops import DETECTIONS_HEADER, detection_row
-from mil_hand_detection.recordings.labels import Truth
+from mil_hand_detection.offline.loops import DETECTIONS_HEADERS, detection_row
+from mil_hand_detection.recordings.tables.labels import Truth
 
 CURVE_POINTS = 20
 CURVE_FRAMES = 1500
@@ -108,7 +108,8 @@ class Experiment:
         found = [(index, Detection(d.stamp, d.score, d.present, d.point)) for index, d in detections(classifier, test)]
         comparison, sample = Comparison.of(found, self.truth), None
         if number == 0:
-            table = DETECTIONS_HEADER + "".join(detection_row(detection, index) for index, detection in found)
+            rows = (detection_row(detection, index, self.test.episodes.get(index)) for index, detection in found)
+            table = DETECTIONS_HEADERS[bool(self.test.episodes)] + "".join(rows)
             sample = Sample(comparison, classifier.to_bytes(), table, curve)
         return Run(condition, number, classifier.trained, comparison.figures(), sample)
 

@@ -49,6 +49,10 @@ class Localiser:
         point = min(max(x, 0.0), bag.size[0] - 1.0), min(max(y, 0.0), bag.size[1] - 1.0)
         return Detection(bag.stamp, score, True, point, places, weights)
 
+    def reset(self) -> None:
+        """Forget the earlier frames, at a break between episodes."""
+        self._recent.clear()
+
     def _remember(self, bag: Bag, response: Response) -> Floats:
         """Add this frame, forget those that no longer count, and give each one's share."""
         fade = self.config.smoothing * SECOND

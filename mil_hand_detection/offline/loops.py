@@ -1,8 +1,10 @@
 """Training, detection and labelling on a recording: the loops behind the `mil-hand` commands."""
 
 import statistics
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from itertools import chain, islice, pairwise
 from pathlib import Path
 
@@ -14,13 +16,14 @@ from mil_hand_detection.localisation.overlay import draw
 from mil_hand_detection.offline.outputs import keep_unless, writing
 from mil_hand_detection.pipeline import HandDetector
 from mil_hand_detection.reading import Observation, Reading
-from mil_hand_detection.recordings import Recording
+from mil_hand_detection.recordings import Recording, Shot
 from mil_hand_detection.recordings.images import decode_message
-from mil_hand_detection.recordings.labels import Truth
 from mil_hand_detection.recordings.stamps import format_stamp
+from mil_hand_detection.recordings.tables.labels import Truth
 
-DETECTIONS_HEADER = "stamp,score,present,x,y,frame\n"
-LABELS_HEADER = "stamp,present,frame\n"
+DETECTIONS_HEADERS = ("stamp,score,present,x,y,frame\n", "stamp,score,present,x,y,frame,episode\n")
+LABELS_HEADERS = ("stamp,present,frame\n", "stamp,present,frame,episode\n")
+"""Without episodes, and with them."""
 VIDEO_SIDE = 1280
 """An overlay video has the camera's size, or this longer side if that is less."""
 
@@ -29,7 +32,7 @@ def train(detector: HandDetector, reading: Reading, labels: Mapping[int, Truth] 
     """One pass in recorded order, self-labelled unless `labels` gives the frames' own. Learning nothing is an error."""
     trainer, self_labelled = detector.trainer, labels is None
     if self_labelled:
-        require_joints(reading.recording)
+        reading.recording.require_joints()
     elif not trainer.trained and len(classes := {truth.present for truth in (labels or {}).values()}) < 2:
         raise InputError(f"nothing can be learned: every label says {'present' if True in classes else 'absent'}")
 
@@ -37,9 +40,11 @@ def train(detector: HandDetector, reading: Reading, labels: Mapping[int, Truth] 
     steps = reading.steps("Learning", detector.config.working_size, joints=self_labelled, only=labels)
     with detector.threads(reading.workers):
         for step in _after_joints(steps, reading, detector.add_joints):
-            given = None if labels is None else Label(step.frame.stamp, labels[step.shot.index].present)
-            detector.learn(step.frame, label=given)
-        detector.finish()
+            if step:
+                given = None if labels is None else Label(step.frame.stamp, labels[step.shot.index].present)
+                detector.learn(step.frame, label=given)
+            else:
+                detector.finish()
 
     if not trainer.trained or trainer.learned == before:
         counts = f"{trainer.positives} frames show the hand and {trainer.negatives} do not"
@@ -49,38 +54,37 @@ def train(detector: HandDetector, reading: Reading, labels: Mapping[int, Truth] 
 
 def detect(detector: HandDetector, reading: Reading) -> Iterator[tuple[Observation, Detection]]:
     """Every whole frame with its detection."""
+    detector.localiser.reset()
     for step in reading.steps("Detecting", detector.config.working_size, detector.extractor):
+        if step.ended is not None:
+            detector.localiser.reset()
         yield step, detector.detect(step.frame, step.bag)
 
 
-def self_label(labeller: SelfLabeller, reading: Reading, steps: Iterable[Observation]) -> Iterator[tuple[int, Label]]:
-    """The labels of `steps`, which come from `reading` with joints, each with its frame's index."""
-    require_joints(reading.recording)
-    pairing: Pairing[int] = Pairing()
+def self_label(labeller: SelfLabeller, reading: Reading, steps: Iterable[Observation]) -> Iterator[tuple[Shot, Label]]:
+    """The labels of `steps`, which come from `reading` with joints, each with its shot, less the picture."""
+    reading.recording.require_joints()
+    pairing: Pairing[Shot] = Pairing()
     for step in _after_joints(steps, reading, labeller.add_joints):
-        pairing.add_frame(step.frame.stamp, step.shot.index)
-        yield from chain.from_iterable(map(pairing.add_label, labeller.add_frame(step.frame)))
-    yield from chain.from_iterable(map(pairing.add_label, labeller.flush()))
+        if step:
+            pairing.add_frame(step.frame.stamp, replace(step.shot, message=None))
+        yield from chain.from_iterable(
+            map(pairing.add_label, labeller.add_frame(step.frame) if step else labeller.flush())
+        )
 
 
 def _after_joints(
     steps: Iterable[Observation], reading: Reading, add_joints: Callable[[Joints], None]
-) -> Iterator[Observation]:
-    """Each step once the joints before it have been added. Those after the last are added at the end."""
+) -> Iterator[Observation | None]:
+    """Each step once the joints before it have been added, and None once all those of an episode have."""
     for step in steps:
-        for joints in step.joints:
-            add_joints(joints)
+        if step.ended is not None:
+            deque(map(add_joints, step.ended), maxlen=0)
+            yield None
+        deque(map(add_joints, step.joints), maxlen=0)
         yield step
-    for joints in reading.last_joints:
-        add_joints(joints)
-
-
-def require_joints(recording: Recording) -> None:
-    if not recording.joint_topics:
-        raise InputError(
-            f"{recording.path} holds no joint states, so the robot cannot label its frames; record the joints too, "
-            "or train with --labels (a video or an image folder takes its joints from --joints)"
-        )
+    deque(map(add_joints, reading.last_joints), maxlen=0)
+    yield None
 
 
 def write_labels(labeller: SelfLabeller, reading: Reading, working_size: int, path: Path) -> Path | None:
@@ -88,9 +92,10 @@ def write_labels(labeller: SelfLabeller, reading: Reading, working_size: int, pa
 
     People correct these tables, so one that this would change is first copied. Returns the copy.
     """
-    table = bytearray(LABELS_HEADER.encode())
-    for index, label in self_label(labeller, reading, reading.steps("Labelling", working_size, joints=True)):
-        table += f"{format_stamp(label.stamp)},{'' if label.present is None else int(label.present)},{index}\n".encode()
+    table = bytearray(LABELS_HEADERS[bool(reading.recording.episodes)].encode())
+    for shot, label in self_label(labeller, reading, reading.steps("Labelling", working_size, joints=True)):
+        present = "" if label.present is None else int(label.present)
+        table += f"{format_stamp(label.stamp)},{present},{_place(shot.index, shot.episode)}\n".encode()
     if not labeller.counts["present"] + labeller.counts["absent"]:
         raise InputError(f"no frame could be labelled: {labeller.problem()}")
     copy = keep_unless(path, bytes(table))
@@ -116,11 +121,11 @@ def write_detections(
             video = VideoWriter(files.enter_context(writing(video_path)), _frame_rate(recording))
             files.enter_context(closing(video))
         if table:
-            table.write(DETECTIONS_HEADER.encode())
+            table.write(DETECTIONS_HEADERS[bool(recording.episodes)].encode())
         for step, detection in detections:
             found += detection.present
             if table:
-                table.write(detection_row(detection, step.shot.index).encode())
+                table.write(detection_row(detection, step.shot.index, step.shot.episode).encode())
             if video:
                 side = min(max(step.frame.size), VIDEO_SIDE)
                 frame = (
@@ -130,10 +135,15 @@ def write_detections(
     return found
 
 
-def detection_row(detection: Detection, index: int) -> str:
+def detection_row(detection: Detection, index: int, episode: int | None) -> str:
     """The score keeps all its digits: rounding would tie the confident frames, and change a ROC curve."""
     point = "{:.2f},{:.2f}".format(*detection.point) if detection.point else ","
-    return f"{format_stamp(detection.stamp)},{float(detection.score)!r},{int(detection.present)},{point},{index}\n"
+    found = f"{float(detection.score)!r},{int(detection.present)},{point}"
+    return f"{format_stamp(detection.stamp)},{found},{_place(index, episode)}\n"
+
+
+def _place(index: int, episode: int | None) -> str:
+    return str(index) if episode is None else f"{index},{episode}"
 
 
 def _frame_rate(recording: Recording) -> float:

@@ -44,12 +44,12 @@ def make_folder(path: Path) -> None:
         raise InputError(f"cannot make the folder {path}: {error.strerror}") from error
 
 
-def begins_with(text: str) -> Callable[[Path], bool]:
-    """Tells a file that we wrote from a user's own."""
+def begins_with(*texts: str) -> Callable[[Path], bool]:
+    """Tells a file that we wrote, which begins with one of these, from a user's own."""
 
     def test(path: Path) -> bool:
         with path.open("rb") as file:
-            return file.read(len(text)) == text.encode()
+            return file.read(max(map(len, texts))).startswith(tuple(text.encode() for text in texts))
 
     return test
 

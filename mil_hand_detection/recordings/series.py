@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
+from pathlib import Path
 
+from mil_hand_detection.errors import InputError
 from mil_hand_detection.recordings.recording import EPISODE_GAP, Episodic, Recording, Shot, Timed
+from mil_hand_detection.recordings.tables.labels import Truth, read_labels
 
 
 class Series(Episodic):
@@ -50,3 +53,16 @@ class Series(Episodic):
             self.notes |= {f"{place} {key}": f"{recording.path}: {note}" for key, note in recording.notes.items()}
         self.repaired_stamps = sum(recording.repaired_stamps for recording in self._recordings)
         self.damage = "; ".join(f"{r.path}: {r.damage}" for r in self._recordings if r.damage) or None
+
+
+def joined(recordings: Sequence[Recording], tables: Sequence[Path]) -> tuple[Recording, dict[int, Truth] | None]:
+    """The recordings as one, and its labels if each has a table of them."""
+    if tables and len(tables) != len(recordings):
+        raise InputError(f"give --labels once for each recording, in their order: {len(recordings)}, not {len(tables)}")
+    labels: dict[int, Truth] = {}
+    first_frames: list[int] = []
+    for place, table in enumerate(tables):
+        first = first_frames[-1] + max(shot.index for shot in recordings[place - 1].shots()) + 1 if place else 0
+        first_frames.append(first)
+        labels |= {first + index: truth for index, truth in read_labels(table, recordings[place]).items()}
+    return Series(recordings, first_frames) if len(recordings) > 1 else recordings[0], labels or None

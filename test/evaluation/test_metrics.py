@@ -5,7 +5,7 @@ import pytest
 
 from mil_hand_detection.data import Detection
 from mil_hand_detection.evaluation.metrics import Comparison, label_figures
-from mil_hand_detection.recordings.labels import Truth
+from mil_hand_detection.recordings.tables.labels import Truth
 
 BOXED, NOWHERE = (50, 50, 40, 40, 60, 60), (nan,) * 6
 

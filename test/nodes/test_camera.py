@@ -9,7 +9,7 @@ from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import CompressedImage, Image
 
 from mil_hand_detection import msg
-from mil_hand_detection.nodes.hand_localiser import HandLocaliser
+from mil_hand_detection.nodes.hand_localiser import HandLocaliserNode
 from mil_hand_detection.nodes.transport.messages import to_header
 from mil_hand_detection.nodes.transport.topics import Drops
 from mil_hand_detection.recordings.stamps import header_stamp
@@ -87,7 +87,7 @@ def test_drops_are_unknown_where_the_middleware_numbers_no_messages(domain):
     with ExitStack() as stack:
         rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
         stack.callback(rclpy.shutdown)
-        node = HandLocaliser()
+        node = HandLocaliserNode()
         reports = []
         node.create_subscription(DiagnosticArray, "/diagnostics", lambda m: reports.append(m.status[0].values), 10)
         Drops(node.counts).note({"publication_sequence_number": None})

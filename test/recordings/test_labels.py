@@ -4,7 +4,7 @@ import pytest
 
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.recordings import open_recording
-from mil_hand_detection.recordings.labels import read_labels
+from mil_hand_detection.recordings.tables.labels import read_labels
 
 SECONDS = ("1700000000.000000000", "1700000000.066666667", "1700000000.133333334", "1700000000.200000001")
 WORDS = ("1", "0", "", "1")

@@ -8,8 +8,8 @@ from mil_hand_detection.data import SECOND
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.reading import Reading
 from mil_hand_detection.recordings import open_recording
-from mil_hand_detection.recordings.labels import read_labels
 from mil_hand_detection.recordings.series import Series
+from mil_hand_detection.recordings.tables.labels import read_labels
 
 LENGTHS = (5, 9, 7)
 FRAMES = [(episode, sum(LENGTHS[:episode]) + n) for episode, length in enumerate(LENGTHS) for n in range(length)]

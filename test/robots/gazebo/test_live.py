@@ -11,8 +11,8 @@ from mil_hand_detection.config.robots import CAMERA_INFO
 from mil_hand_detection.data import SECOND
 from mil_hand_detection.evaluation.metrics import Comparison
 from mil_hand_detection.learning.model_file import load_model
-from mil_hand_detection.recordings import labels
 from mil_hand_detection.recordings.stamps import header_stamp
+from mil_hand_detection.recordings.tables import labels
 from mil_hand_detection.robots.gazebo.segmentation import HAND, SIZE, Segmentation
 
 pytestmark = pytest.mark.ros

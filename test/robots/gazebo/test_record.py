@@ -12,7 +12,7 @@ from mil_hand_detection.config.robots import BabblingSettings, WorldSettings
 from mil_hand_detection.data import SECOND, Joints
 from mil_hand_detection.recordings import open_recording
 from mil_hand_detection.recordings.images import decode_full
-from mil_hand_detection.recordings.labels import read_labels
+from mil_hand_detection.recordings.tables.labels import read_labels
 from mil_hand_detection.robots.gazebo.description import write_description
 from mil_hand_detection.robots.gazebo.segmentation import ARM, HAND, Segmentation
 from mil_hand_detection.robots.gazebo.simulator import Simulator

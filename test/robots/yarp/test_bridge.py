@@ -13,8 +13,8 @@ from mil_hand_detection.evaluation.metrics import Comparison
 from mil_hand_detection.nodes import NODES
 from mil_hand_detection.recordings import open_recording
 from mil_hand_detection.recordings.images import decode_full
-from mil_hand_detection.recordings.labels import read_labels
 from mil_hand_detection.recordings.stamps import header_stamp
+from mil_hand_detection.recordings.tables.labels import read_labels
 from mil_hand_detection.robots.graphs import hardware
 from mil_hand_detection.robots.yarp import missing
 
