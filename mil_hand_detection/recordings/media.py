@@ -15,7 +15,7 @@ from mil_hand_detection.recordings.image_names import natural, series, stamps_in
 from mil_hand_detection.recordings.image_stream import with_pictures
 from mil_hand_detection.recordings.images import EncodedImage, broken
 from mil_hand_detection.recordings.joint_stream import with_joints
-from mil_hand_detection.recordings.recording import Recording, Shot, Timed
+from mil_hand_detection.recordings.recording import Recording, Shot, Timed, UnusableJoints
 from mil_hand_detection.recordings.stamps import ASSUMED_RATE, format_stamp
 from mil_hand_detection.recordings.tables.joints import JointTable
 from mil_hand_detection.recordings.tables.table import Table
@@ -75,12 +75,14 @@ class Media(Recording):
         stamps = self.stamps() if table.table.key == "frame" else None
         rows = with_joints(self, lambda: ((message.stamp, message) for message in table.read(stamps, start)))
         last, first = start, next(rows, None)
-        if first and abs(first[0] - start) > _SAME_CLOCK:
+        if not first:
+            raise UnusableJoints(f"{self._joints} has no row of joints")
+        if abs(first[0] - start) > _SAME_CLOCK:
             raise InputError(
                 f"the joints in {self._joints} begin at {format_stamp(first[0])} s and the frames at "
                 f"{format_stamp(start)} s; count both from 0, or list the frames' stamps in frames.csv"
             )
-        for last, joints in chain([first] if first else [], rows):
+        for last, joints in chain([first], rows):
             yield last, joints
         if table.table.text.cut:
             reach = f"{(last - start) / SECOND:.1f} s"

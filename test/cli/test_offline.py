@@ -149,10 +149,10 @@ def test_learning_nothing_fails_with_the_cause(mil_hand, scene, copy, tmp_path, 
     assert not (tmp_path / "hand.mil").exists()
 
 
-def test_labels_of_one_class_teach_nothing(train, tmp_path):
+def test_labels_of_one_class_teach_nothing(mil_hand, scene, tmp_path):
     (tmp_path / "labels.csv").write_text("frame,present\n0,1\n1,1\n")
     with pytest.raises(InputError, match="every label says present"):
-        train(tmp_path / "hand.mil", "--labels", tmp_path / "labels.csv")
+        mil_hand("train", scene / "train", "--model", tmp_path / "hand.mil", "--labels", tmp_path / "labels.csv")
 
 
 def test_info_on_a_recording(mil_hand, copy):

@@ -41,6 +41,8 @@ EXPORTED = {
     "rostopic": ECHO.format(START + 5000, START, START + 10**8 + 9000, START + 10**8),
     "rostopic, unstamped": ECHO.format(START, 0, START + 10**8, 0),
     "rostopic, on the robot's uptime": ECHO.format(START, 5 * 10**9, START + 10**8, 51 * 10**8),
+    "rostopic, with its columns moved": "field.position1,field.name1,field.position0,field.name0,%time\n"
+    f"1,neck,0.5,elbow,{START}\n2,neck,0.25,elbow,{START + 10**8}\n",
     "velocities beside": "time,elbow,elbow_vel,neck,neck.effort\n1700000000,0.5,9,1,9\n1700000000.1,0.25,9,2,9",
 }
 
@@ -60,6 +62,17 @@ def test_a_table_as_tools_export_it(read, table):
 )
 def test_a_number_in_a_heading_is_part_of_the_name(read, headings, names):
     assert list(read(f"time,{headings}\n1700000000,1,2\n")[0][0][1]) == names
+
+
+def test_rostopics_rows_need_not_fit_its_header(read):
+    table = f"%time,field.name0,field.name1,field.position0,field.position1\n{START},a,b,1,2\n"
+    table += f"{START + 1},grip,3\n{START + 2},c,d,e,4,5,6,0,0,0\n"
+    assert read(table)[0] == [(0, {"a": 1, "b": 2}), (1, {"grip": 3}), (2, {"c": 4, "d": 5, "e": 6})]
+
+
+def test_a_table_with_no_rows_is_named(read):
+    with pytest.raises(InputError, match="has no row of joints"):
+        read("stamp,a\n")
 
 
 def test_two_robots_in_one_export_are_chosen_between(read):

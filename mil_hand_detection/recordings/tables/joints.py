@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import count, islice, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +12,15 @@ from numpy.typing import NDArray
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.recordings.clocks import APART
 from mil_hand_detection.recordings.joint_stream import JointMessage
-from mil_hand_detection.recordings.tables.table import Row, Table
+from mil_hand_detection.recordings.tables.table import BLANK, Row, Table
 from mil_hand_detection.recordings.topics import choose_joints, is_position
 
 _PLOTTED = (
-    re.compile(r"(?P<topic>.*/\w*states?|.*)/(?P<joint>.+)/pos(ition)?"),
-    re.compile(r"(?P<topic>.*)/position/(?P<joint>.*[^/]{2}|\d)"),
-    re.compile(r"(?P<topic>.*)/(?P<joint>position(\.\d+|\[\d+\]))"),
+    re.compile(r"(?P<topic>.*/\w*states?|.*)/(?P<joint>.+)/pos(ition)?", re.I),
+    re.compile(r"(?P<topic>.*)/position/(?P<joint>.+)", re.I),
+    re.compile(r"(?P<topic>.*)/(?P<joint>position(\.\d+|\[\d+\]))", re.I),
 )
 """How the versions of PlotJuggler head a joint's position."""
-_ECHOED_STAMP, _ECHOED_NAMES = "field.header.stamp", "field.name0"
 
 
 class JointTable:
@@ -29,7 +28,7 @@ class JointTable:
 
     def __init__(self, path: Path, topics: Sequence[str] = ()) -> None:
         self.table = table = Table(path, may_be_cut=True)
-        self._echoed = _ECHOED_NAMES in table.columns
+        self._echoed, self._echoed_positions = (_echoed_columns(table, field) for field in ("name", "position"))
         self._topics: dict[str, dict[str, int]] = {}
         """By topic, the column of each joint."""
         for topic, name, place in [] if self._echoed else self._plotted(topics) or self._plain():
@@ -45,7 +44,7 @@ class JointTable:
         header = self._header_stamps(start)
         scales = np.array([math.radians(1) if unit.startswith(("deg", "°")) else 1.0 for unit in table.units])
         columns = [(topic, tuple(places), list(places.values())) for topic, places in self._topics.items()]
-        for row in table.rows(self._echoed):
+        for row in table.rows(bool(self._echoed)):
             key = int((header and table.number(row, header)) or table.key_of(row) * unit)
             if stamps is not None and key >= len(stamps):
                 continue
@@ -74,18 +73,19 @@ class JointTable:
 
     def _header_stamps(self, start: int) -> int | None:
         """The column of the sender's stamps, if they are set and the frames are not on the recorder's clock."""
-        column = self.table.column(_ECHOED_STAMP)
-        if column is None or not (rows := list(islice(self.table.rows(self._echoed), 20))):
+        column = self.table.column("field.header.stamp")
+        if column is None or not (rows := list(islice(self.table.rows(bool(self._echoed)), 20))):
             return None
         sent, arrival = [int(self.table.number(row, column) or 0) for row in rows], int(self.table.key_of(rows[0]))
         runs = len(set(sent)) > 1 or len(sent) == 1
         return column if runs and abs(sent[0] - start) < abs(arrival - start) + APART else None
 
     def _echoed_message(self, row: Row, stamp: int) -> JointMessage:
-        """The header row fits only the first message: each row has its own names, and then as many positions."""
-        first = self.table.columns.index(_ECHOED_NAMES)
-        names = list(takewhile(lambda cell: not re.fullmatch(r"[-+.,\deE]*|nan", cell), row.cells[first:]))
-        places = range(first + len(names), min(first + 2 * len(names), len(row.cells)))
+        """The header fits the first message. A row with other joints has its names, and then as many positions."""
+        names, places = [row.cells[place] for place in self._echoed], self._echoed_positions
+        if not all(map(_is_name, names)) or any(_is_name(row.cells[place]) for place in places):
+            names = list(takewhile(_is_name, row.cells[self._echoed[0] :]))
+            places = list(range(len(row.cells))[self._echoed[0] + len(names) :][: len(names)])
         return JointMessage(self.table.path.name, stamp, names, self._numbers(row, places))
 
     def _numbers(self, row: Row, places: Sequence[int]) -> NDArray[np.float64]:
@@ -94,3 +94,12 @@ class JointTable:
         except ValueError:  # The slow way, for blanks and decimal commas.
             numbers = (self.table.number(row, place) for place in places)
             return np.array([math.nan if number is None else float(number) for number in numbers])
+
+
+def _echoed_columns(table: Table, field: str) -> list[int]:
+    names = takewhile(table.columns.__contains__, (f"field.{field}{number}" for number in count()))
+    return [table.columns.index(name) for name in names]
+
+
+def _is_name(cell: str) -> bool:
+    return bool(re.match(r"[^\W\d]|/", cell)) and cell.lower() not in (*BLANK, "inf")
