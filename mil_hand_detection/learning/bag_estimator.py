@@ -11,8 +11,9 @@ from sklearn.utils import check_array, check_random_state, column_or_1d
 from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted
 
+from mil_hand_detection import _core
 from mil_hand_detection.data import Floats
-from mil_hand_detection.learning.votes import depths, hard_margin
+from mil_hand_detection.learning.votes import hard_margin
 
 Bags = Iterable[ArrayLike]
 Values = NDArray[np.float64]
@@ -50,7 +51,7 @@ class BagEstimator(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Bags) -> Values:
         """Each bag's vote, from -1 for `classes_[0]` to 1 for `classes_[1]`."""
-        return np.array([hard_margin(self._shares(), depth) for depth in self._depths(X)], np.float64)
+        return np.array([hard_margin(self._shares(), inside) for inside in self._inside(X)], np.float64)
 
     def predict(self, X: Bags) -> NDArray[Any]:
         second = self.decision_function(X) > 0
@@ -58,7 +59,7 @@ class BagEstimator(ClassifierMixin, BaseEstimator):
 
     def instance_scores(self, X: Bags) -> list[Values]:
         """For each instance of each bag, the share of the vote of the balls that hold it, signed like the vote."""
-        return [self._shares() @ (depth >= 0) for depth in self._depths(X)]
+        return [self._shares() @ inside for inside in self._inside(X)]
 
     def fired(self, X: Bags) -> list[NDArray[np.bool_]]:
         """For each instance of each bag, whether the balls that hold it speak for `classes_[1]`."""
@@ -70,10 +71,11 @@ class BagEstimator(ClassifierMixin, BaseEstimator):
         alphas = np.concatenate(signed, dtype=np.float64)
         return alphas / (float(np.abs(alphas).sum()) or 1.0)
 
-    def _depths(self, X: Bags) -> Iterable[Floats]:
+    def _inside(self, X: Bags) -> Iterable[NDArray[np.bool_]]:
         check_is_fitted(self, "balls_")
         for bag in self._scaled(checked_bags(X, self.n_features_in_)):
-            yield np.concatenate([depths(*balls[:2], voter.view(bag)) for voter, balls in self.balls_.items()])
+            balls = ((_core.squared_distances(c, voter.view(bag)), r) for voter, (c, r, _) in self.balls_.items())
+            yield np.concatenate([np.sqrt(squared) <= radii[:, None] for squared, radii in balls])
 
     def _start(self, bags: list[Values], classes: NDArray[Any]) -> np.random.Generator:
         """Fix the classes and the scaling. Returns the source of every random choice."""

@@ -8,10 +8,11 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from mil_hand_detection import _core
 from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Bag, Floats
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.learning.votes import VOTES, depths
+from mil_hand_detection.learning.votes import VOTES
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Classifier:
 
     def respond(self, bag: Bag) -> Response:
         bag.check(self.fingerprint)
-        depth = depths(self.centres, self.radii, bag.descriptors)
+        depth = self.radii[:, None] ** 2 - _core.squared_distances(self.centres, bag.descriptors)
         score, weights = VOTES[self.config.votes](self.alphas, depth, self.threshold)
         firing = weights > 0
         return Response(score, bag.positions[firing], weights[firing].astype(np.float32))

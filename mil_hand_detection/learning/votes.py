@@ -1,4 +1,7 @@
-"""How balls vote. A vote gives the bag a score from 0 to 1, and each instance a weight, above 0 if it fires."""
+"""How balls vote. A vote gives the bag a score from 0 to 1, and each instance a weight, above 0 if it fires.
+
+`depth` is how deep each of n instances lies in each of k balls (k x n), and negative outside.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,18 +13,13 @@ FIRING = 0.1
 """With soft votes, an instance fires above this probability, or above half the bag's highest if that is less."""
 
 
-def depths(centres: Floats, radii: Floats, descriptors: Floats) -> Floats:
-    """How deep each of n instances lies in each of k balls (k x n); negative outside."""
-    return radii[:, None] ** 2 - _core.squared_distances(centres, descriptors)
-
-
-def hard_margin(alphas: NDArray[np.floating], depth: Floats) -> float:
+def hard_margin(alphas: NDArray[np.floating], inside: NDArray[np.bool_]) -> float:
     """Table I: each ball votes for the bag if it holds any instance, and against it otherwise. From -1 to 1."""
-    return float(alphas @ (2 * (depth >= 0).any(axis=1) - 1) / (np.abs(alphas).sum() or 1.0))
+    return float(alphas @ (2 * inside.any(axis=1) - 1) / (np.abs(alphas).sum() or 1.0))
 
 
 def hard_vote(alphas: Floats, depth: Floats, threshold: float) -> tuple[float, Floats]:
-    score = np.clip(1 + hard_margin(alphas, depth) - threshold, 0, 2) / 2
+    score = np.clip(1 + hard_margin(alphas, depth >= 0) - threshold, 0, 2) / 2
     return float(score), np.maximum(alphas, 0) @ (depth >= 0)
 
 
