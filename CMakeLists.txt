@@ -69,9 +69,10 @@ if(NOT BUILT_BY_PIP)
 endif()
 
 if(BUILD_TESTING)
-  # Not from the source folder, whose package would hide the installed one. test/launch runs launch_testing.
+  # The source folder, for benchmarks/, must come after the installed package. test/launch runs launch_testing.
   find_package(ament_cmake_pytest REQUIRED)
-  ament_add_pytest_test(pytest test TIMEOUT 3600 WORKING_DIRECTORY "${PROJECT_BINARY_DIR}")
+  ament_add_pytest_test(
+    pytest test TIMEOUT 3600 WORKING_DIRECTORY "${PROJECT_BINARY_DIR}" APPEND_ENV "PYTHONPATH=${PROJECT_SOURCE_DIR}")
 endif()
 
 ament_package()
