@@ -29,5 +29,9 @@ def is_mosaic(image: Image) -> bool:
 
 def demosaic(image: Image, order: str = "grbg") -> Image:
     """The colours of a picture that `is_mosaic`. The default order is that of the iCub's cameras."""
+    return decode_full(as_mosaic(image, order))
+
+
+def as_mosaic(image: Image, order: str = "grbg") -> RawImage:
     height, width = image.shape[:2]
-    return decode_full(RawImage(width, height, f"bayer_{order}8", width, cv2.extractChannel(image, 0).tobytes()))
+    return RawImage(width, height, f"bayer_{order}8", width, cv2.extractChannel(image, 0).tobytes())

@@ -4,12 +4,15 @@ import heapq
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from mil_hand_detection.config.icub import JOINT_NAMES
 from mil_hand_detection.errors import InputError
+from mil_hand_detection.recordings.bayer import as_mosaic, is_mosaic
 from mil_hand_detection.recordings.image_stream import with_pictures
+from mil_hand_detection.recordings.images import decode_full
 from mil_hand_detection.recordings.joint_stream import Arrival, JointMessage, with_joints
 from mil_hand_detection.recordings.media import IMAGE_SUFFIXES, read_picture
 from mil_hand_detection.recordings.recording import Recording, Shot, Timed
@@ -58,15 +61,21 @@ class YarpDump(Recording):
 
     def _shots(self) -> Iterator[tuple[int, Shot]]:
         self.repaired_stamps = 0
-        dump, frames = self._dumps[self.image_topic], None
+        dump, frames, mosaic = self._dumps[self.image_topic], None, None
         if dump.video:
             from mil_hand_detection.recordings.video import VideoFile
 
             frames = (picture for _, picture in VideoFile(dump.video).pictures())
         for index, (arrival, stamp, payload) in enumerate(self._lines(self.image_topic)):
-            if not (picture := next(frames, None) if frames else read_picture(dump.folder / Path(payload[0]).name)):
+            picture: Any = next(frames, None) if frames else read_picture(dump.folder / Path(payload[0]).name)
+            if not picture:
                 self.damage = f"the video in {self.image_topic} is cut off"
                 return
+            with suppress(InputError):  # A broken frame is counted where it is decoded for use.
+                mosaic = is_mosaic(decode_full(picture)) if mosaic is None else mosaic
+                if mosaic:
+                    self.notes["bayer"] = f"{self.image_topic} is raw Bayer, and is read in the iCub's order, GRBG"
+                    picture = as_mosaic(decode_full(picture))
             yield arrival, Shot(stamp, index, picture)
 
     def _joints(self, topic: str) -> Iterator[Arrival]:

@@ -125,3 +125,11 @@ def test_a_dump_of_type_video_has_the_times_of_its_log(tmp_path, lines, damage):
         (step.frame.stamp - START, round(step.frame.image.mean() / 50)) for step in Reading(recording).steps("", 64)
     ]
     assert (frames, recording.damage) == ([(0, 0), (10**7, 1), (4 * 10**7, 2)], damage)
+
+
+def test_an_eye_that_sends_raw_bayer_gets_its_colours(tmp_path):
+    folder = dump(tmp_path / "cam", "/icub/cam/right", "Image", "rx", ["0 1800000000.0 00000000.pgm [mono]"])
+    cv2.imwrite(str(folder / "00000000.pgm"), np.tile(np.uint8([[100, 220], [30, 100]]), (24, 32)))
+    reading = Reading(open_recording(folder))
+    assert [step.frame.image[9, 9].tolist() for step in reading.steps("", 64)] == [[30, 100, 220]]
+    assert "raw Bayer" in reading.notes()[0]
