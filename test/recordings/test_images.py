@@ -191,8 +191,10 @@ def test_the_zstd_transport(pack):
 def test_a_photograph_is_turned_upright(orientation, format):
     file, exif = io.BytesIO(), PIL.Image.Exif()
     exif[0x0112] = orientation
-    PIL.Image.fromarray(BGR[..., ::-1]).save(file, format, exif=exif)
-    upright = np.array(PIL.ImageOps.exif_transpose(PIL.Image.open(file)))[..., ::-1]
+    stored = PIL.Image.fromarray(BGR[..., ::-1])
+    stored.copy().save(file, format, exif=exif)
+    stored.info["exif"] = exif.tobytes()
+    upright = np.array(PIL.ImageOps.exif_transpose(stored))[..., ::-1]
     message = EncodedImage("", file.getvalue())
     assert difference(message, upright) < 2
     assert decode_message(message, 0, 40).size == ((120, 160) if orientation > 4 else (160, 120))

@@ -65,7 +65,9 @@ def test_frames_that_are_sent_out_of_order_get_their_own_stamps(bags, packets, e
 
 @pytest.mark.parametrize("encoder", ["libx264", "libx265"])
 def test_a_recording_that_begins_between_key_frames_starts_at_the_next(bags, packets, encoder):
-    frames, reading = read(bags, packets(IMAGES, encoder, tune="zerolatency", sc_threshold="0")[2:], encoder)
+    frames, reading = read(
+        bags, packets(IMAGES, encoder, tune="zerolatency", **{f"{encoder[3:]}-params": "scenecut=0"})[2:], encoder
+    )
     assert frames == [(n - 2, n, n) for n in range(6, 20)]
     assert "skipped: 4" in reading.notes()[0]
 
