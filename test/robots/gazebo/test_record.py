@@ -14,7 +14,7 @@ from mil_hand_detection.recordings import open_recording
 from mil_hand_detection.recordings.images import decode_full
 from mil_hand_detection.recordings.tables.labels import read_labels
 from mil_hand_detection.robots.gazebo.description import write_description
-from mil_hand_detection.robots.gazebo.segmentation import ARM, HAND, Segmentation
+from mil_hand_detection.robots.gazebo.segmentation import HAND, Segmentation
 from mil_hand_detection.robots.gazebo.simulator import Simulator
 from mil_hand_detection.robots.kinematics import hand_view
 
@@ -70,8 +70,10 @@ def matrix(rotation, translation):
     return np.block([[rotation.as_matrix(), np.reshape(translation, (3, 1))], [np.eye(4)[3:]]])
 
 
-def test_the_urdf_and_the_cameras_pose_put_the_fingertips_on_their_mask(tmp_path):
-    world = WorldSettings(room="plain", width=640)
+@pytest.mark.parametrize(("side", "arm", "hand"), [("right", 1, 2), ("left", 3, 4)])
+def test_the_urdf_and_the_cameras_pose_put_the_fingertips_on_their_mask(tmp_path, side, arm, hand):
+    """The right arm is in view, as the one that the truth is about and as the other."""
+    world = WorldSettings(room="plain", width=640, arm=side)
     with closing(Simulator(world)) as simulator:
         write_description(tmp_path, simulator.urdf, world)
         simulator.segment(True)
@@ -88,7 +90,7 @@ def test_the_urdf_and_the_cameras_pose_put_the_fingertips_on_their_mask(tmp_path
     angles = dict(zip(joints.names, joints.positions, strict=True))
     mounting = matrix(Rotation.from_quat(camera["rotation_xyzw"]), camera["translation"])
     to_camera = np.linalg.inv(link_pose(urdf, camera["parent_frame"], angles) @ mounting)
-    links = {f"r_hand_{finger}_tip": HAND for finger in ("index", "middle", "ring", "little")} | {"r_forearm": ARM}
+    links = {f"r_hand_{finger}_tip": hand for finger in ("index", "middle", "ring", "little")} | {"r_forearm": arm}
     for link, label in links.items():
         x, y, z = np.reshape(camera["k"], (3, 3)) @ (to_camera @ link_pose(urdf, link, angles))[:3, 3]
         assert mask[round(y / z), round(x / z)] == label
