@@ -15,7 +15,7 @@ from mil_hand_detection.evaluation.examples import Example
 from mil_hand_detection.evaluation.results import Results
 from mil_hand_detection.localisation.overlay import WHITE, draw
 
-_COLOURS = {"given": "#0072b2", "self": "#d55e00"}
+_COLOURS = {"given": "#0072b2", "self": "#d55e00", "model": "#0072b2"}
 _DASHES = {"recorded": "-", "shuffled": "--", None: ":"}
 
 
@@ -37,7 +37,7 @@ def roc_curves(results: Results) -> str | None:
     for condition in results["conditions"].values():
         if roc := condition["roc"]:
             colour, dashes = _COLOURS[condition["labels"]], _DASHES[condition["order"]]
-            label = f"{condition['labels']}, {condition['order'] or 'batch'}"
+            label = "model" if "model" in results else f"{condition['labels']}, {condition['order'] or 'batch'}"
             axes.plot(roc["false_alarms"], roc["found"], dashes, color=colour, label=label)
             reach = min(100.0, max(reach, 4 * condition["eer"]["runs"][0]))
     axes.set(xlim=(-reach / 50, reach), ylim=(100 - reach, 100 + reach / 50))

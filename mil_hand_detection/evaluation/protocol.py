@@ -17,10 +17,11 @@ from mil_hand_detection.errors import InputError
 from mil_hand_detection.evaluation.bags import BagStore
 from mil_hand_detection.evaluation.examples import Example, choose_examples
 from mil_hand_detection.evaluation.metrics import label_figures
-from mil_hand_detection.evaluation.runs import Condition, Experiment, Run
+from mil_hand_detection.evaluation.runs import SAVED, Condition, Experiment, Run
 from mil_hand_detection.features import Extractor, create_extractor
 from mil_hand_detection.labelling import SelfLabeller
 from mil_hand_detection.offline.loops import self_label
+from mil_hand_detection.pipeline import HandDetector
 from mil_hand_detection.reading import Reading, available_cores
 from mil_hand_detection.recordings.tables.labels import Truth
 
@@ -30,7 +31,8 @@ LabelSets = dict[str, dict[int, Label]]
 @dataclass(frozen=True)
 class Evaluation:
     config: Config
-    train: Reading
+    train: Reading | Path
+    """Or the file of a model that is trained already."""
     test: Reading
     runs: dict[Condition, list[Run]]
     self_labels: dict[str, Any] | None
@@ -53,10 +55,9 @@ def evaluate(
         train.recording.require_joints()
     extractor = create_extractor(config)
     with _scratch_folder() as folder:
-        train_bags, test_bags = (BagStore(Path(folder, name), extractor.length) for name in ("train", "test"))
+        train_bags = BagStore(Path(folder, "train"), extractor.length)
         label_sets, self_labels, notes = _read_training(config, extractor, train, train_bags, given)
-        deque(test_bags.filled_by(test.steps("Describing test frames", config.working_size, extractor)), maxlen=0)
-        experiment = Experiment(config, train_bags, test_bags, truth)
+        experiment = Experiment(config, train_bags, _read_test(config, extractor, test, folder), truth)
 
         jobs = list(_jobs(experiment, label_sets, runs, notes))
         workers = Parallel(min(train.threads or available_cores(), len(jobs)), return_as="generator", batch_size=1)
@@ -70,19 +71,47 @@ def evaluate(
         if not results:
             raise InputError("; ".join(["nothing was learned", *notes]))
         results = dict(sorted(results.items(), key=lambda item: (item[0].labels, item[0].order or "~")))
-        shown = min(results, key=lambda condition: (condition.order != "recorded", condition.labels != "self"))
-        sample = results[shown][0].sample
-        assert sample is not None
-        examples = choose_examples(sample, test_bags.load(), test.recording)
 
+        apart = train.recording.episodes and set(train.recording.episodes).isdisjoint(test.recording.episodes)
+        if train.recording.path.resolve() == test.recording.path.resolve() and not apart:
+            notes.append("the test recording is the training recording, so these figures flatter the learner")
+        notes += [f"{train.recording.path}: {note}" for note in train.notes()]
+        return _concluded(experiment, train, test, results, self_labels, notes)
+
+
+def score(model: Path, detector: HandDetector, test: Reading, truth: Mapping[int, Truth]) -> Evaluation:
+    """Test the `detector` that was loaded from `model`."""
+    if not detector.trainer.trained:
+        raise InputError(f"{model} has not learned anything yet")
+    with _scratch_folder() as folder:
+        bags = _read_test(detector.config, detector.extractor, test, folder)
+        experiment = Experiment(detector.config, BagStore(Path(folder, "train"), bags.length), bags, truth)
+        return _concluded(experiment, model, test, {SAVED: [experiment.saved(detector.trainer.classifier())]}, None, [])
+
+
+def _concluded(
+    experiment: Experiment,
+    train: Reading | Path,
+    test: Reading,
+    results: dict[Condition, list[Run]],
+    self_labels: dict[str, Any] | None,
+    notes: list[str],
+) -> Evaluation:
+    shown = min(results, key=lambda condition: (condition.order != "recorded", condition.labels != "self"))
+    sample = results[shown][0].sample
+    assert sample is not None
+    examples = choose_examples(sample, experiment.test.load(), test.recording)
     if len(classes := set(sample.comparison.hand.tolist())) < 2:
         missing = "without" if True in classes else "with"
         notes.append(f"the truth has no frame {missing} the hand, so there is no equal error rate and no ROC curve")
-    apart = train.recording.episodes and set(train.recording.episodes).isdisjoint(test.recording.episodes)
-    if train.recording.path.resolve() == test.recording.path.resolve() and not apart:
-        notes.append("the test recording is the training recording, so these figures flatter the learner")
-    notes += [f"{reading.recording.path}: {note}" for reading in (train, test) for note in reading.notes()]
-    return Evaluation(config, train, test, results, self_labels, shown, examples, notes)
+    notes += [f"{test.recording.path}: {note}" for note in test.notes()]
+    return Evaluation(experiment.config, train, test, results, self_labels, shown, examples, notes)
+
+
+def _read_test(config: Config, extractor: Extractor, test: Reading, folder: str) -> BagStore:
+    bags = BagStore(Path(folder, "test"), extractor.length)
+    deque(bags.filled_by(test.steps("Describing test frames", config.working_size, extractor)), maxlen=0)
+    return bags
 
 
 @contextmanager

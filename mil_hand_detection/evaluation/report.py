@@ -17,6 +17,7 @@ from mil_hand_detection.offline.outputs import begins_with, check_output, make_f
 _BEGINNINGS = {
     "results.json": ('{\n "format": "mil-hand results',),
     "report.html": ("<!doctype html>\n<!-- mil-hand report -->",),
+    "detections-model.csv": DETECTIONS_HEADERS,
     **{
         f"detections-{labels}-{way}.csv": DETECTIONS_HEADERS
         for labels, way in product(("given", "self"), ("recorded", "shuffled", "batch"))

@@ -6,6 +6,7 @@ from typing import Any
 
 from mil_hand_detection.evaluation.protocol import Evaluation
 from mil_hand_detection.evaluation.runs import Condition, Run
+from mil_hand_detection.reading import Reading
 
 Results = dict[str, Any]
 Rows = list[list[str]]
@@ -13,10 +14,11 @@ Rows = list[list[str]]
 
 
 def results_of(evaluation: Evaluation) -> Results:
-    readings = {"train": evaluation.train, "test": evaluation.test}
+    train = evaluation.train
     return {
         "format": "mil-hand results 1",
-        **{n: {"path": str(r.recording.path), "frames": r.frames, "skipped": r.skipped} for n, r in readings.items()},
+        **({"train": _recording(train)} if isinstance(train, Reading) else {"model": str(train)}),
+        "test": _recording(evaluation.test),
         "runs": len(evaluation.runs[evaluation.shown]),
         "settings": asdict(evaluation.config),
         "notes": evaluation.notes,
@@ -28,6 +30,8 @@ def results_of(evaluation: Evaluation) -> Results:
 def table_iv(results: Results) -> Rows:
     """The equal error rates, laid out as in the paper."""
     conditions = results["conditions"]
+    if "model" in results:
+        return [["Model", "EER (%)"], [results["model"], _spread(conditions["model"]["eer"])]]
     rows = [["Labels", "Order", "Online EER (%)", "Batch EER (%)"]]
     for labels in dict.fromkeys(condition["labels"] for condition in conditions.values()):
         for order in ("recorded", "shuffled"):
@@ -50,7 +54,7 @@ def localisation_table(results: Results) -> Rows:
         distance = f"{pixels['mean']:.1f} (SD {deviation['mean']:.1f})" if pixels else "n/a"
         rates = (_spread(condition[name]) for name in headings)
         rows.append([condition["labels"], condition["order"] or "batch", *rates, distance])
-    return rows
+    return [row[2:] for row in rows] if "model" in results else rows
 
 
 def self_label_sentence(results: Results) -> str | None:
@@ -66,6 +70,10 @@ def markdown(rows: Rows) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     ruled = [rows[0], ["-" * width for width in widths], *rows[1:]]
     return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in ruled)
+
+
+def _recording(reading: Reading) -> dict[str, Any]:
+    return {"path": str(reading.recording.path), "frames": reading.frames, "skipped": reading.skipped}
 
 
 def _condition(condition: Condition, runs: list[Run]) -> dict[str, Any]:

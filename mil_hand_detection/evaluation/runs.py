@@ -27,7 +27,7 @@ class Condition:
     """A cell of Table IV."""
 
     labels: str
-    """given or self"""
+    """given or self; model for one that is trained already"""
     learner: str
     """online or batch"""
     order: str | None
@@ -35,7 +35,10 @@ class Condition:
 
     @property
     def name(self) -> str:
-        return f"{self.labels}-{self.order or self.learner}"
+        return "model" if self == SAVED else f"{self.labels}-{self.order or self.learner}"
+
+
+SAVED = Condition("model", "online", "recorded")
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,9 @@ class Experiment:
             if learner.needs(label):
                 learner.learn(bags[index], label)
         return [self._tested(condition, n, learner.classifier(self._seed(n)), test, []) for n in range(runs)]
+
+    def saved(self, classifier: Classifier) -> Run:
+        return self._tested(SAVED, 0, classifier, self.test.load(), [])
 
     def _seed(self, number: int) -> int:
         return (self.config.seed + number) % 2**31

@@ -60,3 +60,32 @@ def test_someone_elses_results_are_not_replaced(evaluate, tmp_path):
     (tmp_path / "results.json").write_text("{}")
     with pytest.raises(InputError, match="--overwrite"):
         evaluate(report=tmp_path)
+
+
+def test_a_saved_model_scores_as_its_training_did_and_detects_as_detect_does(mil_hand, evaluate, scene, tmp_path):
+    model, report = shutil.copy(scene / "model.mil", tmp_path / "<b>.mil"), tmp_path / "saved"
+    test = "--test", scene / "test", "--truth", scene / "test.csv"
+    printed = mil_hand("evaluate", "--model", model, *test, "--report", report)
+    results = json.loads((report / "results.json").read_text())
+    scored, trained = results["conditions"]["model"], evaluate("--runs", 1)[1]["conditions"]["given-recorded"]
+    assert (results["model"], scored["found"]["mean"]) == (str(model), 100)
+    assert [scored[name] for name in ("eer", "pixels", "roc")] == [trained[name] for name in ("eer", "pixels", "roc")]
+    assert re.search(r"<b>\.mil \| 0\.00", printed.out)
+    assert "&lt;b&gt;.mil" in (report / "report.html").read_text()
+    mil_hand("detect", scene / "test", "--model", model, "--csv", tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text() == (report / scored["detections"]).read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("", "either --train"),
+        ("--train train --model model.mil", "either --train"),
+        ("--model model.mil --runs 3", "are for --train"),
+        ("--model test.csv", "not a mil-hand model"),
+    ],
+)
+def test_it_takes_either_a_recording_to_learn_from_or_a_model(mil_hand, scene, tmp_path, monkeypatch, arguments, cause):
+    monkeypatch.chdir(scene)
+    with pytest.raises(InputError, match=cause):
+        mil_hand("evaluate", *arguments.split(), "--test", "test", "--truth", "test.csv", "--report", tmp_path)
