@@ -4,6 +4,7 @@ from mil_hand_detection.config.nodes import model_path
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.nodes import NODES
 from mil_hand_detection.nodes.runtime.launching import describe, given, model_file, nodes
+from mil_hand_detection.nodes.transport.names import full_name
 
 
 def actions(arguments):
@@ -20,8 +21,7 @@ def actions(arguments):
     if model_file(second) == first or second["namespace"].strip("/") == arguments["namespace"].strip("/"):
         raise InputError("the second target needs its own namespace and its own model file")
     names = ["mil_trainer", "hand_localiser", *(["self_labeller"] if second["arm_joints"] else [])]
-    features = "/" + f"{arguments['namespace'].strip('/')}/features".lstrip("/")
-    return nodes(arguments, NODES) + nodes(second, names, features=features)
+    return nodes(arguments, NODES) + nodes(second, names, features=full_name(arguments["namespace"], "features"))
 
 
 def generate_launch_description():

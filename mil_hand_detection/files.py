@@ -4,7 +4,7 @@ import fcntl
 import itertools
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -46,16 +46,31 @@ def keep_copy(path: Path, content: bytes) -> Path:
     return copy
 
 
-def _claim(temporary: Path) -> BinaryIO:
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Raises `BlockingIOError` if `path` is locked already. The kernel releases the lock of a process that dies."""
+    lock = path.with_name(f".{path.name}.lock")
+    with _claim(lock, fcntl.LOCK_NB) as stream:
+        with suppress(PermissionError):  # Another user must be able to take over the file that a kill leaves.
+            os.fchmod(stream.fileno(), 0o666)
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                lock.unlink()
+
+
+def _claim(temporary: Path, flags: int = 0) -> BinaryIO:
     """The locked, empty temporary file. Its name is fixed, so the next save reuses what a killed one left."""
     while True:
-        stream = os.fdopen(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666), "wb")
-        fcntl.flock(stream, fcntl.LOCK_EX)
-        with suppress(FileNotFoundError):  # the writer before us renamed or removed it while we waited
-            if os.path.samestat(os.fstat(stream.fileno()), temporary.stat()):
-                stream.truncate()
-                return stream
-        stream.close()
+        with ExitStack() as undo:
+            stream = undo.enter_context(open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666), "wb"))
+            fcntl.flock(stream, fcntl.LOCK_EX | flags)
+            with suppress(FileNotFoundError):  # the writer before us renamed or removed it while we waited
+                if os.path.samestat(os.fstat(stream.fileno()), temporary.stat()):
+                    stream.truncate()
+                    undo.pop_all()
+                    return stream
 
 
 def _copy_permissions(source: Path, descriptor: int) -> None:

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from mil_hand_detection.cli import demo, evaluate, info, live, offline, robots
+from mil_hand_detection.cli import demo, evaluate, info, live, offline, robots, services
 from mil_hand_detection.errors import InputError
 
 _THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
@@ -24,6 +24,8 @@ def create_app() -> typer.Typer:
     for command in (demo.demo, offline.train, offline.detect, offline.label, evaluate.evaluate, info.info):
         app.command()(command)
     app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(live.run)
+    for command in (services.save, services.load, services.reset, services.learning):
+        app.command()(command)
     for command in (live.replay, robots.sim, robots.record, robots.icub):
         app.command()(command)
     return app

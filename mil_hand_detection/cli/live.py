@@ -22,7 +22,7 @@ def run(
     model: options.LiveModel = None,
     detect_only: Annotated[bool, typer.Option("--detect-only", help="Only detect, with the model in FILE.")] = False,
     self_labels: Annotated[bool, typer.Option(help="Without them, labels come from set_label or a topic.")] = True,
-    namespace: Annotated[str, typer.Option(metavar="NAME", help="Namespace of the nodes.")] = NAMESPACE,
+    namespace: options.Namespace = NAMESPACE,
     use_sim_time: Annotated[bool, typer.Option("--use-sim-time", help="Take the time from /clock.")] = False,
     config: options.ConfigFile = None,
     threads: Annotated[int | None, typer.Option(metavar="N", help="OpenCV's threads in each node (1).")] = None,
@@ -30,6 +30,7 @@ def run(
     given: options.Given,
 ) -> None:
     """Run the four ROS 2 nodes until Ctrl-C. All that follows --ros-args goes to each of them."""
+    from mil_hand_detection.cli.status import status_line
     from mil_hand_detection.learning.trainer import Trainer
     from mil_hand_detection.nodes.runtime.graph import Graph
     from mil_hand_detection.nodes.runtime.process import Stop
@@ -51,8 +52,9 @@ def run(
 
     left_out = {"self_labeller": detect_only or not self_labels, "mil_trainer": detect_only}
     stop = Stop()
-    with Graph(given, [name for name in NODES if not left_out.get(name)], namespace, context.args[1:]) as graph:
-        graph.supervise(stop)
+    graph = Graph(given, [name for name in NODES if not left_out.get(name)], namespace, context.args[1:])
+    with status_line(namespace) as wait, graph:
+        graph.supervise(stop, wait)
 
 
 def replay(

@@ -1,5 +1,6 @@
 """`mil-hand train`, `detect` and `label`."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from mil_hand_detection.cli import options, printing
 from mil_hand_detection.config import Config
+from mil_hand_detection.config.nodes import NodeOptions
 from mil_hand_detection.errors import InputError
 
 
@@ -15,7 +17,7 @@ def train(
     recordings: Annotated[list[Path], typer.Argument(metavar="RECORDING...", help="One or more, learned in turn.")],
     model: Annotated[Path, typer.Option(metavar="FILE", help="The model to write.")],
     labels: Annotated[list[Path] | None, typer.Option(metavar="CSV", help="Your labels; a table a recording.")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on learning from the model in FILE.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on learning from FILE or its checkpoint.")] = False,
     overwrite: options.Overwrite = False,
     config: options.ConfigFile = None,
     joints: options.JointTable = None,
@@ -25,11 +27,12 @@ def train(
     *,
     given: options.Given,
 ) -> None:
-    """Learn the hand from recordings."""
-    from mil_hand_detection.learning.model_file import check_replaceable
-    from mil_hand_detection.offline import loops
+    """Learn the hand from recordings. Ctrl-C saves what has been learned."""
+    from mil_hand_detection.cli.interruption import Interruption
+    from mil_hand_detection.learning.model_writing import sole_writer
+    from mil_hand_detection.offline.checkpoints import TrainingFiles, identify
     from mil_hand_detection.offline.outputs import check_output
-    from mil_hand_detection.pipeline import HandDetector
+    from mil_hand_detection.offline.training import Training
     from mil_hand_detection.reading import Reading
     from mil_hand_detection.recordings import open_recording
     from mil_hand_detection.recordings.series import joined
@@ -40,17 +43,17 @@ def train(
         raise InputError("--joints is for one recording; put a joints.csv in the folder of each")
     topics = given.get("image_topic"), given.get("joint_topic", ())
     sources = [open_recording(recording, *topics, joints, fps, episodes) for recording in recordings]
-    inputs = [*(file for source in sources for file in source.files), *(labels or ()), config]
-    check_output(model, inputs, replaceable=True)
-    check_replaceable(model)
-    if model.exists() and not (resume or overwrite):
-        raise InputError(f"{model} exists; give --resume to go on learning or --overwrite to start again")
-    source, table = joined(sources, labels or ())
+    inputs = [*(file for source in sources for file in source.files), *(labels or ())]
+    check_output(model, [*inputs, config], replaceable=True)
 
-    detector = HandDetector.load(model, **Config.own(given)) if resume else HandDetector(Config.among(given))
-    reading = Reading(source, threads, printing.track)
-    loops.train(detector, reading, table)
-    detector.save(model)
+    with sole_writer(model):
+        source, table = joined(sources, labels or ())
+        files = TrainingFiles(model, identify(inputs, topics, fps, episodes), lambda note: printing.warn([note]))
+        detector, done = files.start(Config.own(given), resume, overwrite)
+        reading = Reading(source, threads, printing.track)
+        training = Training(detector, reading, table, done)
+        with Interruption() as stop:
+            files.run(training, lambda: stop, NodeOptions.among(given).autosave or math.inf)
 
     facts = printing.reading_facts(reading)
     if table is None:
@@ -59,7 +62,13 @@ def train(
         present = sum(truth.present for truth in table.values())
         facts["Labels"] = f"{present} present, {len(table) - present} absent, from {', '.join(map(str, labels or ()))}"
     printing.warn(reading.notes())
-    printing.show(facts | {"Model": model})
+    if done:
+        facts["Went on"] = f"after the {done} frames of an earlier pass"
+    if not training.complete:
+        facts["Stopped"] = f"after {training.done} frames; --resume goes on from there"
+    printing.show(facts | {"Model": model} | ({"Earlier model": files.kept} if files.kept else {}))
+    if not training.complete:
+        raise typer.Exit(128 + stop.number)
 
 
 @options.settings("preset", "features", "image_topic")

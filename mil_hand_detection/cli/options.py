@@ -60,7 +60,8 @@ LiveModel = Annotated[
     Path | None,
     typer.Option("--model", metavar="FILE", help="Resumed if it exists. By default ~/.ros/mil_hand/NAMESPACE.mil."),
 ]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a model file that exists.")]
+Namespace = Annotated[str, typer.Option("--namespace", metavar="NAME", help="Namespace of the nodes.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Start again; FILE is kept as NAME.previous-N.")]
 OverwriteOutputs = Annotated[
     bool, typer.Option("--overwrite", help="Replace an output even if this command did not write it.")
 ]

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,9 +10,6 @@ import typer
 from mil_hand_detection.cli import options, printing
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.nodes import NODES, require_ros
-
-REPORT_SECONDS = 10
-REPORT = "Learned from {positives} frames with the hand and {negatives} without; running error {running_error}"
 
 Room = Annotated[str | None, typer.Option(metavar="cluttered|plain", help="What the robot looks at (cluttered).")]
 Arm = Annotated[str | None, typer.Option(metavar="right|left", help="The arm that moves (right).")]
@@ -89,14 +85,13 @@ def _run(parameters: dict[str, Any], robot_nodes: Sequence[str], missing: str | 
     if missing:
         raise InputError(missing)
     require_ros()
+    from mil_hand_detection.cli.status import status_line
     from mil_hand_detection.config.file import check_parameters
-    from mil_hand_detection.nodes.client import Client
     from mil_hand_detection.nodes.runtime.graph import Graph
     from mil_hand_detection.nodes.runtime.process import Stop
 
     stop = Stop()
-    with Graph(check_parameters(parameters), [*robot_nodes, *NODES]) as graph, closing(Client(graph)) as client:
-        client.report("")
-        while not client.wait(lambda: stop, REPORT_SECONDS):
-            if report := client.report("mil_trainer"):
-                print(REPORT.format_map(report), flush=True)
+    with status_line() as wait, Graph(check_parameters(parameters), [*robot_nodes, *NODES]) as graph:
+        while not stop:
+            graph.check()
+            wait(0.1)

@@ -11,8 +11,9 @@ from mil_hand_detection.config.detector import Config
 from mil_hand_detection.data import Detection
 from mil_hand_detection.evaluation.metrics import Comparison, Figures
 from mil_hand_detection.learning.model_file import check_replaceable
+from mil_hand_detection.learning.model_writing import sole_writer
 from mil_hand_detection.localisation.overlay import draw
-from mil_hand_detection.offline import loops
+from mil_hand_detection.offline import loops, training
 from mil_hand_detection.offline.outputs import begins_with, check_output, make_folder, writing
 from mil_hand_detection.pipeline import HandDetector
 from mil_hand_detection.reading import Reading, Track
@@ -40,7 +41,7 @@ class Outcome:
 
 def in_process(config: Config, train: Recording, test: Recording, track: Track) -> tuple[HandDetector, list[Detection]]:
     detector = HandDetector(config)
-    loops.train(detector, Reading(train, track=track))
+    training.train(detector, Reading(train, track=track))
     return detector, [detection for _, detection in loops.detect(detector, Reading(test, track=track))]
 
 
@@ -52,8 +53,9 @@ def run_demo(folder: Path, config: Config, learn_and_detect: Way, track: Track) 
     check_output(files["detections"], [], begins_with(*loops.DETECTIONS_HEADERS))
     check_replaceable(files["model"])
 
-    detector, detections = learn_and_detect(config, train, test, track)
-    detector.save(files["model"])
+    with sole_writer(files["model"]):
+        detector, detections = learn_and_detect(config, train, test, track)
+        detector.save(files["model"])
     steps = Reading(test, track=track).steps("Drawing", config.working_size)
     loops.write_detections(zip(steps, detections, strict=True), test, files["detections"], files["video"])
     found = dict(enumerate(detections))  # The sample has no broken frame.

@@ -1,6 +1,7 @@
 """The model file: the whole learner and its settings, as safetensors with a version and a checksum.
 
-The header's metadata has one entry, `mil_hand_detection`, a JSON object of `version`, `config` and `sha256`.
+The header's metadata has one entry, `mil_hand_detection`, a JSON object of `version`, `config` and `sha256`,
+with a `bookmark` if its pass of training is unfinished.
 Reading runs no code from the file, and equal models give equal bytes.
 """
 
@@ -8,10 +9,9 @@ import hashlib
 import json
 import os
 import stat
-from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from safetensors.numpy import load, save
 
 from mil_hand_detection.config.detector import Config
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.files import keep_copy, replacing
+from mil_hand_detection.files import replacing
 
 State = dict[str, NDArray[Any]]
 AnyPath = str | os.PathLike[str]
@@ -31,9 +31,16 @@ MAX_HEADER_BYTES = 2**20
 KEY = "mil_hand_detection"
 
 
-def save_model(path: AnyPath, config: Config, state: Mapping[str, NDArray[Any]]) -> None:
+class Bookmark(NamedTuple):
+    """How far an unfinished pass has come, and a digest of what it reads."""
+
+    inputs: str
+    frames: int
+
+
+def save_model(path: AnyPath, config: Config, state: State, bookmark: Bookmark | None = None) -> None:
     """Write the model atomically, through a symbolic link if `path` is one. Only a readable model is replaced."""
-    data = encode(config, state)
+    data = encode(config, state, bookmark)
     target = Path(os.path.realpath(path))
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -69,21 +76,11 @@ def is_model(path: AnyPath) -> bool:
     return True
 
 
-def keep_previous(path: AnyPath) -> Path | None:
-    """Copy the model at `path` to a `.previous-N` file. `None` if there is no such file."""
-    if not os.path.exists(path):
-        return None
-    _decode(data := _read(path), path)
-    return keep_model(Path(path), data)
-
-
-def keep_model(path: Path, data: bytes) -> Path:
-    """Write an encoded model as a `.previous-N` file of `path`, where nothing replaces it."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return keep_copy(path, data)
-    except OSError as error:
-        raise InputError(f"cannot save a copy of the model beside {path}: {error.strerror}") from error
+def read_bookmark(path: AnyPath) -> Bookmark | None:
+    match _description(_read(path, 8 + MAX_HEADER_BYTES), path).get("bookmark"):
+        case [str(inputs), int(frames)]:
+            return Bookmark(inputs, frames)
+    return None
 
 
 def _checksum(settings: object, state: State) -> str:
@@ -94,10 +91,10 @@ def _checksum(settings: object, state: State) -> str:
     return digest.hexdigest()
 
 
-def encode(config: Config, state: Mapping[str, NDArray[Any]]) -> bytes:
+def encode(config: Config, state: State, bookmark: Bookmark | None = None) -> bytes:
     settings, arrays = asdict(config), {name: np.asarray(array, order="C") for name, array in state.items()}
     description = {"version": FORMAT_VERSION, "config": settings, "sha256": _checksum(settings, arrays)}
-    data = save(arrays, {KEY: json.dumps(description, sort_keys=True)})
+    data = save(arrays, {KEY: json.dumps(description | ({"bookmark": bookmark} if bookmark else {}), sort_keys=True)})
     if len(data) > MAX_BYTES:
         raise InputError(f"the model would be larger than the limit of {MAX_BYTES >> 20} MiB")
     return data

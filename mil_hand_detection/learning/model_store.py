@@ -1,11 +1,13 @@
 """The trainer's model and its files. Nothing here loses a model, or leaves the model folder."""
 
 import os
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.learning.model_file import encode, keep_model, keep_previous
+from mil_hand_detection.learning.model_file import encode
+from mil_hand_detection.learning.model_writing import keep_model, keep_previous, rescue, sole_writer
 from mil_hand_detection.learning.trainer import Trainer
 
 
@@ -14,11 +16,16 @@ def _version(path: Path) -> tuple[int, int] | None:
     return (status.st_ino, status.st_mtime_ns) if status else None
 
 
+def learning_off_file(model: Path) -> Path:
+    """While this file exists, a trainer of `model` starts with learning switched off."""
+    return model.with_name(f"{model.name}.learning-off")
+
+
 class ModelStore:
     """`chosen` are the settings that the user gave, which a loaded model must suit. Failures raise `InputError`."""
 
     def __init__(self, path: Path, folder: Path, trainer: Trainer, chosen: dict[str, Any]) -> None:
-        """`trainer` is the model at `path`, if there is one."""
+        """`trainer` is the model at `path`, if there is one. The caller is that file's `sole_writer`."""
         self.path, self.folder, self.trainer = path, folder, trainer
         self._chosen = chosen
         self._saved: int | None = self.trainer.learned
@@ -33,18 +40,20 @@ class ModelStore:
     def save(self, name: str = "") -> str:
         path = self._inside(name)
         ours = path == self.path and _version(path) == self._version
-        kept = None if ours else keep_previous(path)
-        self.trainer.save(path)
+        with nullcontext() if path == self.path else sole_writer(path):
+            kept = None if ours else keep_previous(path)
+            self.trainer.save(path)
         if path == self.path:
             self._saved, self._version = self.trainer.learned, _version(path)
         return f"saved {path}" + (f"; what it held before is in {kept}" if kept else "")
 
     def close(self) -> str:
-        """The last save. If `path` cannot be replaced, the model goes beside it before the error is raised."""
+        """The last save. If `path` cannot be replaced, the model goes elsewhere before the error is raised."""
         try:
             return self.save()
         except InputError as error:
-            raise InputError(f"{error}; the model is in {self._keep()}") from error
+            elsewhere = rescue(self.folder / self.path.name, self.trainer.config, self.trainer.state())
+            raise InputError(f"{error}; {elsewhere}") from error
 
     def load(self, name: str = "", fingerprint: str = "") -> str:
         """`fingerprint` is that of the features that are arriving, if any are."""

@@ -3,25 +3,27 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import SetBool, Trigger
 
 from mil_hand_detection import msg, srv
 from mil_hand_detection.config.nodes import model_path
 from mil_hand_detection.data import Detection
 from mil_hand_detection.errors import InputError
+from mil_hand_detection.learning.model_store import learning_off_file
 from mil_hand_detection.nodes import NAMESPACE, NODES
 from mil_hand_detection.nodes.environment import private_domain, tune_process
 from mil_hand_detection.nodes.replay.player import Player, Track
 from mil_hand_detection.nodes.runtime.graph import Graph
+from mil_hand_detection.nodes.runtime.process import start_ros
 from mil_hand_detection.nodes.transport.messages import to_detection
+from mil_hand_detection.nodes.transport.names import full_name
 from mil_hand_detection.recordings import Recording
 
 PATIENCE = 120.0
@@ -42,7 +44,7 @@ class Client:
         tune_process()
         self.graphs = list(graphs)
         self._context = rclpy.Context()
-        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
+        start_ros([], self._context)
         self.node = rclpy.create_node(
             f"mil_hand_{name}_{os.getpid()}", context=self._context, start_parameter_services=False
         )
@@ -85,14 +87,18 @@ class Client:
         if self._reports is None:
             self._reports = {}
             self.node.create_subscription(DiagnosticArray, "/diagnostics", self._take_reports, 20)
-        return self._reports.get(f"{namespace}/{name}", {})
+        return self._reports.get(full_name(namespace, name), {})
 
-    def call(self, service: str, namespace: str = NAMESPACE, **request: Any) -> Any:
-        """The response of one of the trainer's services."""
-        name, kind = f"{namespace}/{service}", _SERVICES[service]
+    def call(self, service: str, namespace: str = NAMESPACE, patience: float = PATIENCE, **request: Any) -> Any:
+        """The response of one of the trainer's services, which must appear within `patience` seconds."""
+        name, kind = full_name(namespace, service), _SERVICES[service]
         if name not in self._clients:
             self._clients[name] = self.node.create_client(kind, name)
-        self.until(self._clients[name].service_is_ready, name)
+        if not self.wait(self._clients[name].service_is_ready, patience):
+            others = [found for found, _ in self.node.get_service_names_and_types() if found.endswith(f"/{service}")]
+            spaces = ", ".join(found.rpartition("/")[0] or "/" for found in others if found != name)
+            hint = f"trainers run in the namespaces {spaces}" if spaces else "is one running, in this ROS_DOMAIN_ID?"
+            raise InputError(f"no trainer answered on {name} in {patience:g} s; {hint}")
         future = self._clients[name].call_async(kind.Request(**request))
         self.until(future.done, f"an answer from {name}")
         return future.result()
@@ -133,9 +139,13 @@ def private_graph(
     """The nodes as processes in a private domain on this host, and a client of theirs.
 
     Without a `model_path` they start empty and save to a new file, so the robot's own model is left alone.
+    A call to `set_learning` ends with the block.
     """
     parameters = dict(parameters or {})
     if not parameters.get("model_path"):
         parameters["model_path"] = model_path(parameters, f"private_{time.time_ns()}")
-    with private_domain(), Graph(parameters, nodes, log=log) as graph, closing(Client(graph)) as client:
-        yield client
+    with private_domain(), ExitStack() as stack:
+        if not (marker := learning_off_file(model_path(parameters, NAMESPACE))).exists():
+            stack.callback(marker.unlink, missing_ok=True)
+        with Graph(parameters, nodes, log=log) as graph, closing(Client(graph)) as client:
+            yield client

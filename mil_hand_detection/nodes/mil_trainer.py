@@ -5,6 +5,7 @@ import time
 from array import array
 from collections import deque
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ from mil_hand_detection import msg, srv
 from mil_hand_detection.config.nodes import NodeOptions, model_path
 from mil_hand_detection.data import SECOND, Bag, Label
 from mil_hand_detection.errors import InputError
-from mil_hand_detection.learning.model_store import ModelStore
+from mil_hand_detection.learning.model_store import ModelStore, learning_off_file
+from mil_hand_detection.learning.model_writing import sole_writer
 from mil_hand_detection.learning.pairing import Pairing
 from mil_hand_detection.learning.trainer import Trainer
 from mil_hand_detection.nodes.runtime.stage import Stage
@@ -28,19 +30,21 @@ SAVE_QUEUE = 100
 """Bags that may wait at least, so that none is dropped while the model is being saved."""
 STRAYS = 20
 """So many labels in a row that meet no frame are a fault. Fewer may be those of dropped frames."""
+SWITCHED_OFF = "learning is switched off; set_learning or `mil-hand learning on` switches it on"
 
 
 class MilTrainerNode(Stage):
     """Learns from the labelled frames, publishes the strong classifier, and looks after the model's file."""
 
     def __init__(self) -> None:
+        self._lock = ExitStack()
         super().__init__("mil_trainer")
         self._store = ModelStore(
             self.model_file(), self.options.folder, self.resumed or Trainer(self.config), self.chosen
         )
         self.get_logger().info(f"{'resumed' if self.resumed else 'a new model, to be saved as'} {self._store.path}")
         self.resumed = None
-        self._learning = self.options.learning
+        self._learning = self.options.learning and not learning_off_file(self._store.path).exists()
         self._held: deque[tuple[int, int, Label]] = deque(maxlen=64)
         """Labels that came with no stamp, each with when it began and when it ends."""
         self._drops = Drops(self.counts)
@@ -66,6 +70,10 @@ class MilTrainerNode(Stage):
         given = asdict(self.options) | {"use_sim_time": self.get_parameter("use_sim_time").value}
         return model_path(given, self.get_namespace())
 
+    def resume(self, path: Path | None) -> Trainer | None:
+        self._lock.enter_context(sole_writer(self.model_file()))
+        return super().resume(path)
+
     def tick(self) -> None:
         if self._published != self._store.trainer.learned:
             self._publish()
@@ -76,7 +84,7 @@ class MilTrainerNode(Stage):
     def problem(self) -> str | None:
         trainer = self._store.trainer
         if not self._learning:
-            return "learning is switched off; set_learning switches it on"
+            return SWITCHED_OFF
         if time.monotonic() - self._heard > 2:
             return f"no features are arriving on {self._features.topic_name}"
         if not (self._strays or trainer.learned):
@@ -104,6 +112,7 @@ class MilTrainerNode(Stage):
             if self._store.unsaved:
                 self.get_logger().info(self._store.close())
         finally:
+            self._lock.close()
             super().destroy_node()
 
     def _take_features(self, message: Any, info: Info) -> None:
@@ -150,14 +159,22 @@ class MilTrainerNode(Stage):
 
     def _set_label(self, request: Any) -> str:
         if not self._learning:
-            raise InputError("learning is switched off; set_learning switches it on")
+            raise InputError(SWITCHED_OFF)
         seconds = NodeOptions.specs()["label_hold"].checked("seconds", request.seconds or self.options.label_hold)
         self._hold(Label(0, request.present), seconds, time.time_ns())
         return f"the target counts as {'present' if request.present else 'absent'} for {seconds:g} s"
 
     def _set_learning(self, request: Any) -> str:
-        self._learning = request.data
-        return f"learning is {'on' if self._learning else 'off'}"
+        self._learning, marker = request.data, learning_off_file(self._store.path)
+        answer = f"learning is {'on' if self._learning else 'off'}"
+        try:
+            if not self._learning:
+                marker.touch()
+            elif marker.exists():
+                marker.unlink()
+        except OSError as error:
+            return f"{answer}, but only until the trainer restarts: {marker}: {error.strerror}"
+        return answer
 
     def _serve(self, kind: Any, name: str, action: Callable[[Any], str]) -> None:
         def answer(request: Any, response: Any) -> Any:

@@ -1,8 +1,8 @@
-"""Training, detection and labelling on a recording: the loops behind the `mil-hand` commands."""
+"""Detection and labelling on a recording: the loops behind the `mil-hand` commands."""
 
 import statistics
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import chain, islice, pairwise
@@ -19,37 +19,12 @@ from mil_hand_detection.reading import Observation, Reading
 from mil_hand_detection.recordings import Recording, Shot
 from mil_hand_detection.recordings.images import decode_message
 from mil_hand_detection.recordings.stamps import format_stamp
-from mil_hand_detection.recordings.tables.labels import Truth
 
 DETECTIONS_HEADERS = ("stamp,score,present,x,y,frame\n", "stamp,score,present,x,y,frame,episode\n")
 LABELS_HEADERS = ("stamp,present,frame\n", "stamp,present,frame,episode\n")
 """Without episodes, and with them."""
 VIDEO_SIDE = 1280
 """An overlay video has the camera's size, or this longer side if that is less."""
-
-
-def train(detector: HandDetector, reading: Reading, labels: Mapping[int, Truth] | None = None) -> None:
-    """One pass in recorded order, self-labelled unless `labels` gives the frames' own. Learning nothing is an error."""
-    trainer, self_labelled = detector.trainer, labels is None
-    if self_labelled:
-        reading.recording.require_joints()
-    elif not trainer.trained and len(classes := {truth.present for truth in (labels or {}).values()}) < 2:
-        raise InputError(f"nothing can be learned: every label says {'present' if True in classes else 'absent'}")
-
-    before = trainer.learned
-    steps = reading.steps("Learning", detector.config.working_size, joints=self_labelled, only=labels)
-    with detector.threads(reading.workers):
-        for step in _after_joints(steps, reading, detector.add_joints):
-            if step:
-                given = None if labels is None else Label(step.frame.stamp, labels[step.shot.index].present)
-                detector.learn(step.frame, label=given)
-            else:
-                detector.finish()
-
-    if not trainer.trained or trainer.learned == before:
-        counts = f"{trainer.positives} frames show the hand and {trainer.negatives} do not"
-        cause = (self_labelled and detector.labeller.problem()) or f"{counts}; more of both kinds are needed"
-        raise InputError("; ".join([f"nothing was learned: {cause}", *reading.notes()]))
 
 
 def detect(detector: HandDetector, reading: Reading) -> Iterator[tuple[Observation, Detection]]:
@@ -65,7 +40,7 @@ def self_label(labeller: SelfLabeller, reading: Reading, steps: Iterable[Observa
     """The labels of `steps`, which come from `reading` with joints, each with its shot, less the picture."""
     reading.recording.require_joints()
     pairing: Pairing[Shot] = Pairing()
-    for step in _after_joints(steps, reading, labeller.add_joints):
+    for step in after_joints(steps, reading, labeller.add_joints):
         if step:
             pairing.add_frame(step.frame.stamp, replace(step.shot, message=None))
         yield from chain.from_iterable(
@@ -73,7 +48,7 @@ def self_label(labeller: SelfLabeller, reading: Reading, steps: Iterable[Observa
         )
 
 
-def _after_joints(
+def after_joints(
     steps: Iterable[Observation], reading: Reading, add_joints: Callable[[Joints], None]
 ) -> Iterator[Observation | None]:
     """Each step once the joints before it have been added, and None once all those of an episode have."""

@@ -1,14 +1,18 @@
+import os
+import pty
+import shutil
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import cv2
 import numpy as np
 import psutil
 import pytest
 
-from mil_hand_detection import Config, HandDetector
+from mil_hand_detection import Config, HandDetector, InputError
+from mil_hand_detection.cli import services, status
 from mil_hand_detection.nodes.runtime.process import Backoff
 
 FRAMES = 30
@@ -23,8 +27,8 @@ def result(*arguments, prelude=""):
 
 
 @contextmanager
-def running(*arguments, **options):
-    with subprocess.Popen(command(*arguments), **options) as process:
+def running(*arguments, prelude="", **options):
+    with subprocess.Popen(command(*arguments, prelude=prelude), **options) as process:
         try:
             yield process
         finally:
@@ -40,7 +44,7 @@ def recording(tmp_path):
     return folder
 
 
-@pytest.mark.parametrize("arguments", [["run"], ["replay", "bag"]])
+@pytest.mark.parametrize("arguments", [["run"], ["replay", "bag"], ["save"]])
 def test_without_ros_it_says_what_is_missing(arguments):
     failed = result(*arguments, prelude="import sys; sys.modules['rclpy'] = None")
     assert failed.returncode == 1
@@ -136,3 +140,87 @@ def test_the_nodes_do_not_outlive_run(client):
             return False
 
     assert client.until(lambda: not any(map(alive, nodes)), "the nodes to stop")
+
+
+@pytest.mark.ros
+def test_a_running_model_has_no_second_writer(client, mil_hand, scene, tmp_path):
+    model = shutil.copy(scene / "model.mil", tmp_path / "hand.mil")
+    train = "train", scene / "train", "--labels", scene / "train.csv", "--model", model, "--resume"
+    with running("run", "--model", model, "--no-self-labels") as run:
+        client.until(lambda: client.report("mil_trainer"), "the trainer")
+        with pytest.raises(InputError, match="in use"):
+            mil_hand(*train)
+        for more in (["--namespace", "other"], ["--ros-args", "-r", "__ns:=/other"]):
+            second = result("run", "--model", model, "--no-self-labels", *more)
+            assert (second.returncode, second.stderr.count("is in use")) == (1, 1)
+        run.terminate()
+        assert run.wait(120) == 0
+    mil_hand(*train)
+
+
+@pytest.mark.ros
+def test_save_reset_load_and_learning_reach_the_trainer(client, mil_hand, scene, tmp_path, monkeypatch):
+    (tmp_path / "models").mkdir()
+    monkeypatch.chdir(tmp_path)
+    model = shutil.copy(scene / "model.mil", tmp_path / "models/hand.mil")
+
+    def call(*arguments, **expected):
+        printed = mil_hand(*arguments, "--namespace", "left").out
+        client.until(lambda: expected.items() <= client.report("mil_trainer", "/left").items(), str(expected))
+        return printed
+
+    monkeypatch.setattr(services, "WAIT_FOR_TRAINER", 120)
+    with running("run", "--model", model, "--no-self-labels", "--namespace", "left") as run:
+        assert call("save", "monday.mil") == f"saved {tmp_path}/models/monday.mil\n"
+        assert "hand.previous-1.mil" in call("reset", positives="0")
+        assert call("load", "models/monday.mil", positives="40") == f"loaded {tmp_path}/models/monday.mil\n"
+        assert call("learning", "off", learning="False") == "learning is off\n"
+        with pytest.raises(InputError, match="No such file"):
+            call("load", "tuesday.mil")
+        with pytest.raises(InputError, match="trainers run in the namespaces /left"):
+            client.call("save_model", patience=0)
+        run.terminate()
+        assert run.wait(120) == 0
+
+
+@pytest.mark.ros
+def test_with_no_trainer_a_call_says_so(domain, mil_hand, monkeypatch):
+    monkeypatch.setattr(services, "WAIT_FOR_TRAINER", 0.1)
+    with pytest.raises(InputError, match="no trainer answered on /save_model"):
+        mil_hand("save", "--namespace", "/")
+
+
+def test_the_status_has_the_rate_the_labels_and_the_verdict():
+    reports = {
+        "hand_localiser": {"rate": "30.0"},
+        "self_labeller": {"present": "5", "absent": "6", "unsure": "7"},
+        "mil_trainer": {"positives": "3", "negatives": "4", "learning": "True", "verdict": "{good}"},
+    }
+    assert status.describe(reports.get) == (
+        "30.0 Hz | labels: 5 present, 6 absent, 7 unsure | learned: 3 with the hand, 4 without | {good}"
+    )
+
+
+@pytest.mark.ros
+@pytest.mark.parametrize("terminal", [True, False])
+def test_the_status_is_redrawn_below_the_logs_only_on_a_terminal(client, scene, tmp_path, monkeypatch, terminal):
+    monkeypatch.setenv("TERM", "xterm")
+    model, printed = shutil.copy(scene / "model.mil", tmp_path / "hand.mil"), bytearray()
+    reader, writer = pty.openpty() if terminal else os.pipe()
+    os.set_blocking(reader, False)
+
+    def shown_twice():
+        with suppress(BlockingIOError):
+            printed.extend(os.read(reader, 2**16))
+        return printed.count(b"0.0 Hz | learned: 40 with the hand, 40 without") >= 2
+
+    often = "from mil_hand_detection.cli import status; status.PRINT_SECONDS = 0.5"
+    with running("run", "--model", model, "--no-self-labels", prelude=often, stdout=writer, stderr=writer) as run:
+        client.until(shown_twice, "the status")
+        run.terminate()
+        client.until(lambda: shown_twice() and run.poll() is not None, "the end")
+    os.close(reader)
+    os.close(writer)
+    assert run.returncode == 0
+    assert f"resumed {model}".encode() in printed
+    assert (b"\r\x1b[2K" in printed) == (b"\x1b" in printed) == terminal

@@ -13,7 +13,8 @@ import safetensors.numpy
 from mil_hand_detection.config.detector import Config
 from mil_hand_detection.errors import InputError
 from mil_hand_detection.learning import model_file
-from mil_hand_detection.learning.model_file import is_model, keep_previous, load_model, save_model
+from mil_hand_detection.learning.model_file import is_model, load_model, save_model
+from mil_hand_detection.learning.model_writing import keep_previous
 
 
 def state(value, count=20):

@@ -5,6 +5,7 @@ from array import array
 import pytest
 
 from mil_hand_detection import Frame, HandDetector, Label, msg
+from mil_hand_detection.nodes.client import private_graph
 from mil_hand_detection.nodes.transport.messages import LABEL_QUEUE, LATCHED, PROGRESS, from_bag, from_label, to_header
 
 pytestmark = pytest.mark.ros
@@ -150,3 +151,26 @@ def test_no_message_stops_a_node_or_reaches_the_model(start, client, feeder, mod
     client.node.create_publisher(msg.Model, "/mil_hand/model", LATCHED).publish(msg.Model(classifier=[1, 2, 3]))
     report = reported("hand_localiser", lambda report: report["refused"] == str(len(bags) + 1))
     assert report["trained"] == "True"
+
+
+def test_learning_stays_off_through_a_kill_and_a_restart_until_it_is_switched_on(start, client, model):
+    graph = start(["mil_trainer"], model_path=model, learning=True)
+
+    def learns_after_restart(number):
+        graph.processes["mil_trainer"].send_signal(number)
+        graph.stop()
+        graph.namespace += "_again"  # No call can go to the trainer that has ended.
+        graph.start("mil_trainer")
+        return client.call("set_label", graph.namespace, present=True).success
+
+    assert client.call("set_learning", data=False).success
+    assert not learns_after_restart(signal.SIGKILL)
+    assert not learns_after_restart(signal.SIGINT)
+    assert client.call("set_learning", graph.namespace, data=True).success
+    assert learns_after_restart(signal.SIGKILL)
+
+
+def test_a_private_graph_leaves_learning_as_it_found_it(domain, model):
+    with private_graph({"model_path": model}, ["mil_trainer"]) as client:
+        assert client.call("set_learning", data=False).message == "learning is off"
+    assert list(model.parent.iterdir()) == [model]

@@ -5,6 +5,7 @@ import pytest
 
 from mil_hand_detection import Config, Frame, HandDetector, InputError, Label
 from mil_hand_detection.learning.model_store import ModelStore
+from mil_hand_detection.learning.model_writing import sole_writer
 from mil_hand_detection.learning.trainer import Trainer
 
 LEARNED = 45
@@ -128,3 +129,9 @@ def test_no_reset_if_the_model_cannot_be_kept(model):
     with pytest.raises(InputError, match="cannot save"):
         store.reset()
     assert store.trainer.trained
+
+
+def test_a_service_does_not_save_over_another_writers_model(store, model):
+    with sole_writer(model.parent / "other.mil"), pytest.raises(InputError, match="in use"):
+        store.save("other.mil")
+    assert os.listdir(model.parent) == ["hand.mil"]

@@ -5,12 +5,13 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from mil_hand_detection.config.nodes import model_path
 from mil_hand_detection.errors import InputError
+from mil_hand_detection.learning.model_writing import sole_writer
 from mil_hand_detection.nodes import NAMESPACE, NODES
 from mil_hand_detection.nodes.environment import tuning
 from mil_hand_detection.nodes.runtime.process import REFUSED, SUPERVISED, Backoff, Stop
@@ -51,6 +52,9 @@ class Graph:
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> "Graph":
+        if "mil_trainer" in self.nodes and not self._ros_args:  # Those may name another model.
+            with sole_writer(self.parameters["model_path"]):
+                pass  # The trainer would refuse too, but only once the others had joined the running graph.
         for name in self.nodes:
             self.start(name)
         return self
@@ -90,11 +94,11 @@ class Graph:
                 output = f":\n{self.log.read_text(errors='replace')[-2000:]}" if self.log else ""
                 raise InputError(f"{name} stopped with exit code {process.returncode}{output}")
 
-    def supervise(self, stop: Stop) -> None:
+    def supervise(self, stop: Stop, wait: Callable[[float], None]) -> None:
         """Until `stop`, restart any node that was killed or crashed. One that refuses to run ends the graph."""
         backoffs, due = {name: Backoff() for name in self.nodes}, dict[str, float]()
         while not stop:
-            time.sleep(0.2)
+            wait(0.2)
             now = time.monotonic()
             for name in self.nodes:
                 if name in due:

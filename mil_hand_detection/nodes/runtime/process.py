@@ -39,13 +39,14 @@ class Stop:
 
     def __init__(self) -> None:
         self._asked = False
+        self.replaced = {}
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-                signal.signal(number, self._ask)
+                self.replaced[number] = signal.signal(number, self.ask)
         if os.environ.pop(SUPERVISED, None):
-            threading.Thread(target=lambda: self._ask(os.read(0, 1)), daemon=True).start()
+            threading.Thread(target=lambda: self.ask(signal.SIGHUP, os.read(0, 1)), daemon=True).start()
 
-    def _ask(self, *_: object) -> None:
+    def ask(self, number: int, _: object = None) -> None:
         self._asked = True
 
     def __bool__(self) -> bool:
@@ -63,16 +64,23 @@ def run_node(create: Callable[[], Any]) -> None:
         sys.exit(f"error: {error}")
 
 
+def start_ros(arguments: list[str] | None = None, context: Any = None) -> None:
+    """`rclpy.init`, with the signals left to us."""
+    import rclpy
+    from rclpy.signals import SignalHandlerOptions
+
+    try:
+        rclpy.init(args=arguments, context=context, signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"ROS cannot start: {error}") from error
+
+
 def _spin(create: Callable[[], Any], stop: Stop) -> None:
     import rclpy
     from rclpy.clock import Clock, ClockType
     from rclpy.executors import SingleThreadedExecutor
-    from rclpy.signals import SignalHandlerOptions
 
-    try:
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    except RuntimeError as error:
-        raise InputError(f"ROS cannot start: {error}") from error
+    start_ros()
     try:
         node = create()
         try:

@@ -35,8 +35,7 @@ class Stage(Node):
 
         self.chosen = given(self, Config.accepted())
         """The settings that the user gave. A model supplies the rest."""
-        path = self.model_file()
-        self.resumed = Trainer.load(path, self.chosen) if path and path.exists() else None
+        self.resumed = self.resume(self.model_file())
         self.config = self.resumed.config if self.resumed else Config.among(self.chosen)
         declare_one(self, "preset", PRESET, self.chosen.get("preset", "default"))
         declare(self, self.config)
@@ -53,6 +52,9 @@ class Stage(Node):
     def model_file(self) -> Path | None:
         """The model to start from, if it exists."""
         return self.options.named_model
+
+    def resume(self, path: Path | None) -> Trainer | None:
+        return Trainer.load(path, self.chosen) if path and path.exists() else None
 
     def every(self, seconds: float, callback: Any) -> None:
         self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))

@@ -13,3 +13,8 @@ def checked_name(name: str, what: str) -> str:
     if not is_name(name):
         raise InputError(f"{name!r} cannot be a {what}: use letters, digits and _, with / between the parts")
     return name
+
+
+def full_name(namespace: str, name: str) -> str:
+    """Users write a namespace with or without its slashes."""
+    return "/" + f"{namespace.strip('/')}/{name}".lstrip("/")
