@@ -7,6 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from unittest import mock
 
 import numpy as np
+from threadpoolctl import threadpool_info
 
 from benchmarks.bench import FEWEST_FRAMES, Bench
 from benchmarks.tables import ms, table, target
@@ -22,6 +23,7 @@ BYTES_IN_FLOAT = 4
 """VNNI multiplies this many pairs of bytes in the time of one pair of floats."""
 RUN = 5
 """Bags in a row that get one label."""
+BEST = "Each at its best"
 
 _AVX512 = "AVX512-SKX,AVX512-CLX"
 _HELD_TO = {
@@ -35,17 +37,23 @@ _HELD_TO = {
 def section(bench: Bench) -> Iterator[str]:
     pictures = spread_pictures(bench.loop(FEWEST_FRAMES))
     sets = _core.instruction_sets()[::-1]
-    columns = {"As installed": measure(pictures)}
-    for name in sets if len(sets) > 1 else ():
+    columns = {}
+    for name in [None, *(sets if len(sets) > 1 else ())]:
         context = multiprocessing.get_context("spawn")
-        with mock.patch.dict(os.environ, _HELD_TO[name]), ProcessPoolExecutor(1, context) as process:
-            columns[f"All held to {name}"] = process.submit(measure, pictures, name).result()
-    rows = ([name, *(column[name] for column in columns.values())] for name in columns["As installed"])
+        with mock.patch.dict(os.environ, environment(name), clear=True), ProcessPoolExecutor(1, context) as process:
+            columns[f"All held to {name}" if name else BEST] = process.submit(measure, pictures, name).result()
+    rows = ([name, *(column[name] for column in columns.values())] for name in columns[BEST])
     yield table("The core, on one thread", ["What", *columns], rows)
 
 
-def measure(pictures: list[Image], held_to: str | None = None) -> dict[str, str]:
-    """The targets apply to the libraries as installed. The peak needs `held_to`: OpenBLAS may pick an older set."""
+def environment(held_to: str | None) -> dict[str, str]:
+    """Less the machine's own choices for OpenBLAS, which can halve the baseline's speed."""
+    own = {name: value for name, value in os.environ.items() if name not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
+    return own | (_HELD_TO[held_to] if held_to else {})
+
+
+def measure(pictures: list[Image], held_to: str | None) -> dict[str, str]:
+    """The targets apply to the libraries at their best. The peak needs `held_to`: OpenBLAS may pick an older set."""
     if held_to:
         _core.use_instruction_set(held_to)
     extractor = create_extractor(PAPER)
@@ -65,6 +73,7 @@ def measure(pictures: list[Image], held_to: str | None = None) -> dict[str, str]
     return {
         f"A training step, {PAPER.selectors} x {PAPER.balls} balls, {PAPER.max_points} x 64 bag": ms(step),
         "NumPy's distance step alone": ms(distances),
+        "NumPy's kernel": next((pool["architecture"] for pool in threadpool_info() if "numpy" in pool["filepath"]), ""),
         "NumPy / ours": f"{distances / step:.1f}x" + judged("≥ 3", distances >= 3 * step),
         "The core's float32 peak": f"{peak / 1e9:.0f} GFLOP/s" if held_to else "",
         "The step's work as a share of that peak": f"{flops / peak:.0%}" if held_to else "",
