@@ -6,6 +6,9 @@ option(BUILT_BY_PIP "Leave the Python package, the core and the commands to pip"
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter Development)
 find_package(ament_cmake REQUIRED)
+if(ament_cmake_VERSION VERSION_LESS 2.5)
+  message(FATAL_ERROR "This needs ROS 2 Jazzy or newer. Without it, `make install` brings its own: see docs/install.md.")
+endif()
 find_package(rosidl_default_generators REQUIRED)
 find_package(builtin_interfaces REQUIRED)
 find_package(std_msgs REQUIRED)
@@ -51,6 +54,14 @@ foreach(command ${commands})
 endforeach()
 
 if(NOT BUILT_BY_PIP)
+  execute_process(
+    COMMAND "${Python3_EXECUTABLE}" -m pip install --dry-run --no-index --report - -r requirements.txt
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" RESULT_VARIABLE lacking OUTPUT_QUIET ERROR_QUIET)
+  if(lacking)
+    message(WARNING "The commands will run on ${Python3_EXECUTABLE}, which lacks packages of requirements.txt. "
+      "Activate the environment of docs/install.md, and build again with --cmake-clean-cache.")
+  endif()
+
   execute_process(
     COMMAND "${Python3_EXECUTABLE}" -m pybind11 --cmakedir
     OUTPUT_VARIABLE pybind11_hint OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)

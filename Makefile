@@ -41,7 +41,7 @@ else
 endif
 	@touch $@
 
-.venv/.package: .venv/.ros pyproject.toml setup.py CMakeLists.txt $(CPP) $(wildcard msg/* srv/* launch/*.py config/*)
+.venv/.package: .venv/.ros requirements.txt pyproject.toml setup.py CMakeLists.txt $(CPP) $(wildcard msg/* srv/* launch/*.py config/*)
 	@echo "Compiling the core and the messages, which takes a minute or two."
 	$(PIP) --editable .
 	@touch $@

@@ -1,7 +1,7 @@
 # Gazebo and YARP, each in an environment from conda-forge. Neither is needed for `make demo` or `make test`.
 MICROMAMBA ?= micromamba
 SOURCES := $(shell find mil_hand_detection -type f | grep -Ev '/(msg|srv|__pycache__)/|\.so$$')
-COMPILED := requirements-ros.txt pyproject.toml setup.py MANIFEST.in CMakeLists.txt package.xml $(CPP) $(wildcard msg/* srv/*)
+COMPILED := requirements.txt requirements-ros.txt pyproject.toml setup.py MANIFEST.in CMakeLists.txt package.xml $(CPP) $(wildcard msg/* srv/*)
 inside = $(MICROMAMBA) run --prefix "$(CURDIR)/.envs/$(1)"
 # The tests have no network, so the features' weights are fetched first.
 FETCH_WEIGHTS := from mil_hand_detection import HandDetector; HandDetector()

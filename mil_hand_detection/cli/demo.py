@@ -1,5 +1,6 @@
 """`mil-hand demo`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -31,10 +32,11 @@ def demo(
     """Watch a simulated iCub learn its hand with no labels."""
     from mil_hand_detection.evaluation.demo import in_process, run_demo
 
-    if offline or missing_ros():
-        why = "" if offline else "ROS 2 is not installed here. "
+    if offline or (missing := missing_ros()):
+        why = "" if offline else f"The nodes cannot run: {missing}.\n"
         run, way = in_process, f"{why}Running the offline pipeline in place of the nodes"
     else:
+        os.environ["RMW_IMPLEMENTATION"] = "rmw_fastrtps_cpp"  # Read on rclpy's import. Zenoh would need a router.
         from mil_hand_detection.nodes.demo import in_nodes
 
         run, way = in_nodes, "Replaying it through the four ROS 2 nodes, on this computer only"

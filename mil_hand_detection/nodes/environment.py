@@ -13,7 +13,12 @@ from pathlib import Path
 from mil_hand_detection.errors import InputError
 
 PROFILE = Path(__file__).with_name("fastdds.xml")
-_USERS_DDS = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE", "FASTDDS_BUILTIN_TRANSPORTS")
+_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+_LOCAL_PROFILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
+"""The names in Fast DDS 2 and 3. It reads these files from the working directory unless `_SKIP_LOCAL` is 1."""
+_SKIP_LOCAL = "SKIP_DEFAULT_XML_FILE"
+_USERS_DDS = (*_PROFILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS")
+_USERS_NETWORK = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS_LOCALHOST_ONLY", "ROS_SECURITY_ENABLE")
 _SHARED_MEMORY = Path("/dev/shm")
 _ROOM = 128 << 20
 """Free shared memory that a graph with our profile needs. Docker gives a container 64 MiB unless told otherwise."""
@@ -25,9 +30,10 @@ _PRIVATE_DOMAINS = range(60, 100)
 def tuning() -> dict[str, str]:
     """Variables to add for a node's process. Whatever the user has set is left alone."""
     wanted = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    has_own = any(map(os.environ.get, _USERS_DDS)) or Path("DEFAULT_FASTRTPS_PROFILES.xml").exists()
+    has_local = os.environ.get(_SKIP_LOCAL) != "1" and any(map(os.path.exists, _LOCAL_PROFILES))
+    has_own = has_local or any(map(os.environ.get, _USERS_DDS))
     if not has_own and _SHARED_MEMORY.is_dir() and shutil.disk_usage(_SHARED_MEMORY).free >= _ROOM:
-        wanted["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(PROFILE)
+        wanted |= dict.fromkeys(_PROFILE_VARIABLES, str(PROFILE))
     return {name: value for name, value in wanted.items() if not os.environ.get(name)}
 
 
@@ -45,9 +51,9 @@ def private_domain() -> Iterator[int]:
     """Meanwhile, this process and those that it starts discover only each other: on this host, in a spare domain."""
     before = dict(os.environ)
     with _spare_domain() as domain:
-        for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS_LOCALHOST_ONLY", *_USERS_DDS):
+        for name in (*_USERS_NETWORK, *_USERS_DDS):
             os.environ.pop(name, None)
-        os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+        os.environ.update({_SKIP_LOCAL: "1"}, ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
         try:
             yield domain
         finally:

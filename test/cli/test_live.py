@@ -52,6 +52,16 @@ def test_without_ros_it_says_what_is_missing(arguments):
     assert "Traceback" not in failed.stderr
 
 
+def test_on_humble_it_says_that_jazzy_is_needed(tmp_path):
+    (tmp_path / "rclpy").mkdir()
+    (tmp_path / "rclpy/__init__.py").touch()
+    (tmp_path / "rclpy-3.3.16-py3.10.egg-info").mkdir()
+    (tmp_path / "rclpy-3.3.16-py3.10.egg-info/PKG-INFO").write_text("Name: rclpy\nVersion: 3.3.16\n")
+    failed = result("run", prelude=f"import sys; sys.path.insert(0, {str(tmp_path)!r})")
+    assert failed.returncode == 1
+    assert failed.stderr.startswith("error: this needs ROS 2 Jazzy or newer, and rclpy 3.3.16 is older")
+
+
 @pytest.mark.ros
 @pytest.mark.parametrize(
     ("arguments", "message"),

@@ -19,12 +19,19 @@ def presence(path):
 
 
 @pytest.mark.parametrize("ros", [pytest.param(True, marks=pytest.mark.ros), False])
-def test_the_demo_learns_the_hand(mil_hand, monkeypatch, tmp_path, ros):
+def test_the_demo_learns_the_hand(mil_hand, process, monkeypatch, tmp_path, ros):
     monkeypatch.setenv("ROS_HOME", str(tmp_path))
-    if not ros:
+    if ros:  # The user's middleware and profile play no part.
+        monkeypatch.setenv("RMW_IMPLEMENTATION", "rmw_zenoh_cpp")
+        monkeypatch.chdir(tmp_path)
+        (tmp_path / "DEFAULT_FASTRTPS_PROFILES.xml").write_text("<profiles")
+        done = process("-m", "mil_hand_detection", "demo", "--out", tmp_path / "out")
+        assert (done.returncode, "XMLPARSER" in done.stdout + done.stderr) == (0, False), done.stderr
+        printed = done.stdout
+    else:
         monkeypatch.setattr(demo, "missing_ros", lambda: "rclpy is not installed")
-    printed = mil_hand("demo", "--out", tmp_path / "out").out
-    assert ("four ROS 2 nodes" if ros else "ROS 2 is not installed here. Running the offline pipeline") in printed
+        printed = mil_hand("demo", "--out", tmp_path / "out").out
+    assert ("four ROS 2 nodes" if ros else "rclpy is not installed.\nRunning the offline pipeline") in printed
     assert float(re.search(r"Equal error rate +([\d.]+)%", printed)[1]) <= 3
     assert float(re.search(r"Points on the hand +([\d.]+)%", printed)[1]) >= 95
     assert open_recording(tmp_path / "out" / "demo.mp4").frame_count == len(presence(SAMPLE / "truth.csv"))

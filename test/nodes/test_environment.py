@@ -18,18 +18,21 @@ def clean(tmp_path, monkeypatch):
 
 
 def test_our_profile_is_the_default(clean):
-    assert tuning()[VARIABLE] == str(PROFILE)
+    assert tuning()[VARIABLE] == tuning()["FASTDDS_DEFAULT_PROFILES_FILE"] == str(PROFILE)
 
 
 @pytest.mark.parametrize("name", [VARIABLE, "FASTDDS_DEFAULT_PROFILES_FILE", "FASTDDS_BUILTIN_TRANSPORTS"])
 def test_the_users_setting_wins(clean, monkeypatch, name):
     monkeypatch.setenv(name, "theirs")
-    assert VARIABLE not in tuning()
+    assert str(PROFILE) not in tuning().values()
 
 
-def test_the_users_profile_in_the_working_directory_wins(clean, tmp_path):
-    (tmp_path / "DEFAULT_FASTRTPS_PROFILES.xml").touch()
-    assert VARIABLE not in tuning()
+@pytest.mark.parametrize("name", ["DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml"])
+def test_the_users_profile_in_the_working_directory_wins_except_in_a_private_domain(clean, tmp_path, name):
+    (tmp_path / name).touch()
+    assert str(PROFILE) not in tuning().values()
+    with private_domain():
+        assert tuning()[VARIABLE] == str(PROFILE)
 
 
 def test_private_domains_differ_and_leave_no_trace(monkeypatch):

@@ -14,15 +14,13 @@ from mil_hand_detection.errors import InputError
 from mil_hand_detection.learning.model_writing import sole_writer
 from mil_hand_detection.nodes import NAMESPACE, NODES
 from mil_hand_detection.nodes.environment import tuning
-from mil_hand_detection.nodes.runtime.process import REFUSED, SUPERVISED, Backoff, Stop
+from mil_hand_detection.nodes.runtime.process import REFUSED, STOP_SECONDS, SUPERVISED, Backoff, Stop
 
 _MAIN = (
     "import sys; sys.path = list(filter(None, sys.path)); "
     "from mil_hand_detection.nodes.executables import run; run(sys.argv.pop(1))"
 )
 """The working directory is taken off the path: a source tree there would hide the installed package."""
-STOP_SECONDS = 60
-"""How long a node may take to save and exit before it is killed."""
 
 
 def parameter_arguments(parameters: Mapping[str, Any]) -> list[str]:

@@ -1,4 +1,4 @@
-"""What the launch files share."""
+"""What the launch files share. `ros2 launch` runs it on the system's Python, which lacks most of our requirements."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -17,8 +17,7 @@ from mil_hand_detection.config.file import gather
 from mil_hand_detection.config.nodes import NodeOptions, model_path
 from mil_hand_detection.nodes import NAMESPACE
 from mil_hand_detection.nodes.environment import tuning
-from mil_hand_detection.nodes.runtime.graph import STOP_SECONDS
-from mil_hand_detection.nodes.runtime.process import REFUSED, Backoff
+from mil_hand_detection.nodes.runtime.process import REFUSED, STOP_SECONDS, Backoff
 
 PACKAGE = "mil_hand_detection"
 Arguments = Mapping[str, str]

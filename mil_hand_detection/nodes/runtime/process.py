@@ -17,6 +17,8 @@ SUPERVISED = "MIL_HAND_SUPERVISED"
 """If this variable is set, the node stops when its standard input closes, as it does when its parent dies."""
 REFUSED = 1
 """The exit code of a node that cannot run as it was told to. After any other, starting it again may help."""
+STOP_SECONDS = 60
+"""How long a node may take to save and exit before it is killed."""
 
 
 class Backoff:
